@@ -1,0 +1,1 @@
+"""What happened: steps, events, the run log, replay and demonstrations."""

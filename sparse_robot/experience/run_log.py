@@ -1,0 +1,98 @@
+"""The append-only record of a life, in SQLite."""
+
+import heapq
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sparse_robot.arrays import Array
+from sparse_robot.experience.records import Chooser, Event, Record, Segment, Step
+from sparse_robot.tasks.task import Goal
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS segments (
+    arm INTEGER, number INTEGER, phase TEXT, objective TEXT, goal_centre BLOB, goal_tolerance BLOB, probe INTEGER,
+    PRIMARY KEY (arm, number)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS steps (
+    arm INTEGER, seq INTEGER, segment INTEGER, readings BLOB, action BLOB, next_readings BLOB, chooser TEXT,
+    terminated INTEGER, segment_end INTEGER, task_success INTEGER,
+    PRIMARY KEY (arm, seq)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS events (arm INTEGER, seq INTEGER, kind TEXT, details TEXT);
+CREATE TABLE IF NOT EXISTS scenes (arm INTEGER PRIMARY KEY, snapshot BLOB);
+"""
+
+
+def _pack(values: Array) -> bytes:
+    return values.astype("<f4").tobytes()
+
+
+def _unpack(blob: bytes) -> Array:
+    return np.frombuffer(blob, "<f4")
+
+
+class RunLog:
+    """Each append is one transaction, so the log is whole after a kill or a full disk, and the scene matches it."""
+
+    def __init__(self, path: Path) -> None:
+        self._database = sqlite3.connect(path)
+        self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)
+        self._last_segment: Segment | None = None
+
+    def append(self, records: Sequence[Record], scene: Array, arm: int = 0) -> None:
+        with self._database as database:
+            for record in records:
+                if isinstance(record, Step):
+                    self._insert_step(record)
+                else:
+                    row = (record.arm, record.seq, record.kind, json.dumps(record.details))
+                    database.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
+            database.execute("REPLACE INTO scenes VALUES (?, ?)", (arm, scene.astype("<f8").tobytes()))
+
+    def _insert_step(self, step: Step) -> None:
+        segment = step.segment
+        if segment is not self._last_segment:
+            self._database.execute(
+                "INSERT OR IGNORE INTO segments VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (step.arm, segment.number, segment.phase, segment.objective, *map(_pack, segment.goal), segment.probe),
+            )
+            self._last_segment = segment
+        arrays = map(_pack, (step.readings, step.action, step.next_readings))
+        flags = (step.terminated, step.segment_end, step.task_success)
+        self._database.execute(
+            "INSERT OR IGNORE INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (step.arm, step.seq, segment.number, *arrays, step.chooser, *flags),
+        )
+
+    def records(self, arm: int = 0) -> Iterator[Record]:
+        """Everything, in the order in which it happened."""
+        rows = self._database.execute("SELECT seq, kind, details FROM events WHERE arm = ? ORDER BY rowid", (arm,))
+        events: list[Record] = [Event(seq, kind, json.loads(details), arm) for seq, kind, details in rows]
+        return iter(heapq.merge(events, self._steps(arm), key=lambda record: record.seq))
+
+    def _steps(self, arm: int) -> Iterator[Step]:
+        segments = {
+            number: Segment(number, phase, objective, Goal(_unpack(centre), _unpack(tolerance)), bool(probe))
+            for _, number, phase, objective, centre, tolerance, probe in self._database.execute(
+                "SELECT * FROM segments WHERE arm = ?", (arm,)
+            )
+        }
+        for row in self._database.execute("SELECT * FROM steps WHERE arm = ? ORDER BY seq", (arm,)):
+            readings, action, next_readings = map(_unpack, row[3:6])
+            terminated, segment_end, success = map(bool, row[7:])
+            yield Step(
+                row[1], segments[row[2]], readings, action, next_readings, Chooser(row[6]),
+                terminated, segment_end, success, arm,
+            )  # fmt: skip
+
+    def length(self, arm: int = 0) -> int:
+        return int(self._database.execute("SELECT IFNULL(MAX(seq) + 1, 0) FROM steps WHERE arm = ?", (arm,)).fetchone()[0])
+
+    def scene(self, arm: int = 0) -> Array | None:
+        row = self._database.execute("SELECT snapshot FROM scenes WHERE arm = ?", (arm,)).fetchone()
+        return None if row is None else np.frombuffer(row[0], "<f8").copy()
+
+    def close(self) -> None:
+        self._database.close()

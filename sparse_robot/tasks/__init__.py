@@ -1,0 +1,1 @@
+"""Gymnasium goal environments, their rules and their scripted demonstrators."""
