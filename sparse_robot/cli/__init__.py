@@ -1,0 +1,1 @@
+"""The `sparse-robot` command: parsing and printing only."""

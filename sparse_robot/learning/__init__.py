@@ -1,0 +1,1 @@
+"""Networks, the actor-critic, the classifier, and the seams that methods plug into."""

@@ -1,0 +1,28 @@
+"""The learner's settings."""
+
+from pydantic import Field
+
+from sparse_robot.validation import Settings
+
+
+class LearnerSettings(Settings):
+    width: int = Field(128, ge=1, le=4096, description="Units in each hidden layer.")
+    depth: int = Field(2, ge=1, le=8, description="Hidden layers.")
+    critics: int = Field(2, ge=0, le=20, description="With 0, only loss terms train the actor.")
+    batch_size: int = Field(128, ge=2, le=65536, description="Windows in an update.")
+    window: int = Field(3, ge=1, le=100, description="Steps of reward in a target.")
+    learning_rate: float = Field(1e-3, gt=0, le=1, description="Of actor and critics.")
+    weight_decay: float = Field(0.0, ge=0, le=1, description="Decoupled, as in AdamW.")
+    target_rate: float = Field(0.02, gt=0, le=1, description="How fast the target critics follow.")
+    steady_rate: float = Field(0.01, gt=0, le=1, description="How fast the deployed average follows the actor.")
+    target_noise: float = Field(0.1, ge=0, le=2, description="On the next action in a target.")
+    actor_every: int = Field(2, ge=1, le=100, description="Critic updates to one of the actor.")
+    updates_per_step: int = Field(1, ge=0, le=100, description="Of the network that is in control.")
+    pretrain_updates: int = Field(500, ge=0, le=10**6, description="On the demonstrations, before the first step.")
+
+
+class Objective(Settings):
+    """What a network of the same name is trained for. Parts attach to it through their `objectives`."""
+
+    ends_on_success: bool = Field(True, description="Whether reaching the segment's goal stops the bootstrap.")
+    discount: float | None = Field(None, gt=0, lt=1, description="By default, the task's.")

@@ -1,0 +1,1 @@
+"""The parts that presets in `config/methods/` name, one module a method."""

@@ -1,0 +1,1 @@
+"""Settings, the actor loop, the learner loop, evaluation and the run folder."""

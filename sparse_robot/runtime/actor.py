@@ -1,0 +1,131 @@
+"""The actor's side: drives one task through one unbroken life, a step at a time."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from sparse_robot.arm.safety import clamp
+from sparse_robot.arrays import Array
+from sparse_robot.errors import UserError
+from sparse_robot.experience.history import History
+from sparse_robot.experience.records import FORWARD, Chooser, Event, EventKind, Record, Segment, Step
+from sparse_robot.experience.replay import Replay
+from sparse_robot.experience.run_log import RunLog
+from sparse_robot.learning.policy import Policy
+from sparse_robot.learning.seams import ActionFilter, AskForHelp, Context, Plan, Schedule, Stage
+from sparse_robot.runtime.parts import ACTOR_SEAMS, PartChoice, build_parts
+from sparse_robot.runtime.settings import RunSettings
+from sparse_robot.tasks.task import TaskEnv
+
+_MAX_EMPTY_PLANS = 100
+
+
+class Bundle(NamedTuple):
+    """Weights by name: `OBJECTIVE/actor` for practice and `OBJECTIVE/steady_actor` for probes."""
+
+    version: int
+    tensors: Mapping[str, Tensor]
+
+
+class Actor:
+    def __init__(self, settings: RunSettings, choices: dict[str, PartChoice], env: TaskEnv, log: RunLog) -> None:
+        self._settings, self._env, self._log, self._task = settings, env, log, env.task
+        self.history = History()
+        for record in log.records():
+            self.history.add(record)
+        self._rng, env.np_random = np.random.default_rng([settings.seed, self.history.steps, *b"actor"]).spawn(2)
+        context = Context(env.task, self._rng, self.history, Replay(env.task))
+        build_parts(choices, ACTOR_SEAMS, context)
+        self._schedules = [part for part in context.parts.values() if isinstance(part, Schedule)]
+        filters = (part for part in context.parts.values() if isinstance(part, ActionFilter))
+        self._filters = sorted(filters, key=lambda each: each.stage)
+        self._policies = {
+            f"{objective}/{name}": Policy(env.task, settings.learner)
+            for objective in settings.objectives
+            for name in ("actor", "steady_actor")
+        }
+        self._unlogged: list[Record] = []
+        self._readings = self._enter_scene()
+        self._open: tuple[Plan, Segment] | None = None
+        self._segment_steps = 0
+        self._scripted_action: Array | None = None
+
+    def _enter_scene(self) -> Array:
+        scene = self._log.scene()
+        if scene is None:
+            return self._env.begin()
+        self._note(Event(self.history.steps, EventKind.RESUME))
+        readings = self._env.restore(scene)
+        return self._get_help("the task cannot restore its scene on a resume") if readings is None else readings
+
+    def receive(self, bundle: Bundle) -> None:
+        for name, policy in self._policies.items():
+            policy.weights.copy_(bundle.tensors[name])
+
+    def step(self) -> list[Record]:
+        """Take one step, commit it to the log, and return it after any events that led up to it."""
+        plan, segment = self._open or self._open_segment()
+        readings, task = self._readings, self._task
+        action = self._choose_action(plan, segment)
+        self._readings = after = self._env.act(action)
+        self._segment_steps += 1
+
+        reached = bool(task.reached(after, segment.goal))
+        terminated = reached and plan.ends_on_success
+        ended = terminated or self._segment_steps >= plan.max_steps or bool(plan.hand_over and plan.hand_over(after))
+        if plan.script and not ended:
+            self._scripted_action = plan.script(after)
+            ended = self._scripted_action is None
+        self._open = None if ended else (plan, segment)
+
+        forward = self.history.forward_segment
+        success = reached if segment.phase == FORWARD else bool(forward and task.reached(after, forward.goal))
+        chooser = Chooser.SCRIPT if plan.script else Chooser.POLICY
+        self._note(Step(self.history.steps, segment, readings, action, after, chooser, terminated, ended, success))
+        records, self._unlogged = self._unlogged, []
+        self._log.append(records, self._env.snapshot())
+        return records
+
+    def _choose_action(self, plan: Plan, segment: Segment) -> Array:
+        action = self._scripted_action
+        if plan.script is None or action is None:
+            policy = self._policies[f"{plan.objective}/{'steady_actor' if plan.probe else 'actor'}"]
+            action = policy.act(self._readings, segment.goal)
+        first_stage = Stage.TAKEOVER if plan.probe or plan.script else Stage.PLANNING
+        for action_filter in self._filters:
+            if action_filter.stage >= first_stage:
+                action = action_filter(action, self._readings, segment)
+        if not np.isfinite(action).all():
+            raise UserError(f"The action {action} is not finite, so the run stopped. Check the method's action filters.")
+        return clamp(action, -1, 1).astype(np.float32)
+
+    def _open_segment(self) -> tuple[Plan, Segment]:
+        for _ in range(_MAX_EMPTY_PLANS):
+            plan = self._next_plan()
+            if isinstance(plan, AskForHelp):
+                self._readings = self._get_help(plan.reason)
+                continue
+            self._scripted_action = plan.script(self._readings) if plan.script else None
+            if plan.script is None or self._scripted_action is not None:
+                self._segment_steps = 0
+                return plan, Segment(self.history.segments, plan.phase, plan.objective, plan.goal, plan.probe)
+        raise UserError(f"The method's schedules gave {_MAX_EMPTY_PLANS} plans in a row with no step in them.")
+
+    def _next_plan(self) -> Plan | AskForHelp:
+        for schedule in self._schedules:
+            if interruption := schedule.interruption(self._readings):
+                return interruption
+        shares = np.array([schedule.settings.share for schedule in self._schedules])
+        return self._schedules[self._rng.choice(len(shares), p=shares / shares.sum())].plan(self._readings)
+
+    def _get_help(self, reason: str) -> Array:
+        """Nobody can reach into a simulation, so it resets itself, and is charged as a person would be."""
+        details = {"reason": reason, "seconds": self._settings.reset_seconds}
+        self._note(Event(self.history.steps, EventKind.HUMAN_RESET, details))
+        return self._env.begin()
+
+    def _note(self, record: Record) -> None:
+        self.history.add(record)
+        self._unlogged.append(record)

@@ -1,0 +1,55 @@
+"""One safetensors file holds the learner, the best policy and their bookkeeping, so they always agree."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor
+
+from sparse_robot.errors import UserError
+from sparse_robot.runtime.run_folder import write_whole
+from sparse_robot.runtime.settings import RunSettings
+
+
+def _owner(settings: RunSettings) -> str:
+    return f"{settings.task} by {settings.method} with seed {settings.seed}"
+
+
+def _digest(tensor: Tensor) -> str:
+    return hashlib.sha256(tensor.numpy().tobytes()).hexdigest()[:16]
+
+
+def save_checkpoint(path: Path, tensors: dict[str, Tensor], state: dict[str, Any], settings: RunSettings) -> None:
+    for name, tensor in tensors.items():
+        if not tensor.isfinite().all():
+            raise UserError(f"{name} is not finite, so the run stopped with its last good checkpoint.")
+    digests = {name: _digest(tensor) for name, tensor in tensors.items()}
+    notes = {"owner": _owner(settings), "digests": digests, "state": state}
+    write_whole(path, safetensors.torch.save(tensors, {"sparse_robot": json.dumps(notes)}))
+
+
+def load_checkpoint(path: Path, tensors: dict[str, Tensor], settings: RunSettings) -> dict[str, Any]:
+    """Fill `tensors` in place and return the saved state."""
+    if not path.is_file():
+        raise UserError(f"The weights {path} are missing. Put them back, or start a new run in another folder.")
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            notes = json.loads((file.metadata() or {})["sparse_robot"])
+            if notes["owner"] != _owner(settings):
+                raise UserError(f"{path} is from a run of {notes['owner']}, but this is {_owner(settings)}.")
+            for name, tensor in tensors.items():
+                stored = file.get_tensor(name)
+                if stored.shape != tensor.shape:
+                    raise UserError(
+                        f"{path} does not match this run's settings: {name} has {stored.numel()} numbers, "
+                        f"not {tensor.numel()}."
+                    )
+                if _digest(stored) != notes["digests"][name]:
+                    raise UserError(f"The weights {path} are damaged: {name} is not what was saved.")
+                tensor.copy_(stored)
+            return dict(notes["state"])
+    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+        raise UserError(f"The weights {path} are damaged or not this run's: {error}.") from error

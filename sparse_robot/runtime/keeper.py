@@ -1,0 +1,123 @@
+"""The learner's bookkeeping: the best policy, the curve, checkpoints and `summary.json`."""
+
+import time
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from sparse_robot.learning.policy import Policy
+from sparse_robot.runtime import best_policy
+from sparse_robot.runtime.checkpoints import load_checkpoint, save_checkpoint
+from sparse_robot.runtime.evaluation import Evaluation, evaluate
+from sparse_robot.runtime.learner import Learner
+from sparse_robot.runtime.run_folder import RunFolder, write_json
+from sparse_robot.runtime.settings import RunSettings
+from sparse_robot.tasks.task import TaskEnv
+
+
+@dataclass
+class _Ledger:
+    """What a checkpoint holds beside tensors."""
+
+    steps: int = 0
+    best_step: int = 0
+    probe_record: tuple[int, int] = (0, 0)
+    curve: list[dict[str, Any]] = field(default_factory=list)
+    wall_seconds: float = 0.0
+    cpu_seconds: float = 0.0  # evaluation left out
+
+
+class Keeper:
+    def __init__(self, folder: RunFolder, settings: RunSettings, learner: Learner, evaluation_env: TaskEnv) -> None:
+        self._folder, self._settings, self._learner, self._env = folder, settings, learner, evaluation_env
+        self.best = Policy(evaluation_env.task, settings.learner)
+        self._tensors = learner.tensors() | {"best/actor": self.best.weights}
+        self._ledger = _Ledger()
+        self._evaluation_of_best: Evaluation | None = None
+        self._clocks = time.monotonic(), time.process_time()
+
+    def load(self) -> int:
+        """Restore the learner, and return the number of steps that it had trained on."""
+        state = load_checkpoint(self._folder.checkpoint, self._tensors, self._settings)
+        self._learner.rng.bit_generator.state = state.pop("rng")
+        self._ledger = _Ledger(**state)
+        return self._ledger.steps
+
+    def after_training(self) -> None:
+        """Call after pre-training, and after each step's updates."""
+        steps = self._learner.history.steps
+        curve_is_due = steps > 0 and steps % self._settings.evaluation.every_steps == 0
+        if curve_is_due or steps % self._settings.checkpoint_steps == 0:
+            self._choose_best()
+            if curve_is_due:
+                self._extend_curve()
+            self.save()
+
+    def finish(self) -> None:
+        """Ends the curve at the run's last step."""
+        steps, curve = self._learner.history.steps, self._ledger.curve
+        if not curve or curve[-1]["steps"] != steps:
+            self._choose_best()
+            self._extend_curve()
+        self.save()
+
+    def _choose_best(self) -> None:
+        ledger, score = self._ledger, best_policy.probe_score(self._learner.history)
+        if not best_policy.is_worse(score, ledger.probe_record):
+            latest = self._learner.bundle().tensors["task/steady_actor"]
+            if not latest.equal(self.best.weights):
+                self.best.weights.copy_(latest)
+                ledger.best_step, self._evaluation_of_best = self._learner.history.steps, None
+        ledger.probe_record = best_policy.new_record(score, ledger.probe_record)
+
+    def _extend_curve(self) -> None:
+        history, episodes = self._learner.history, self._settings.evaluation.episodes
+        self._count_time()
+        point: dict[str, Any] = {"steps": history.steps}
+        if episodes:
+            self._evaluation_of_best = self._evaluation_of_best or evaluate(self._env, self.best.act, episodes)
+            point |= self._evaluation_of_best._asdict()
+            self._count_time(cpu=False)
+        else:
+            wins, count = best_policy.probe_score(history)
+            point |= {"success": wins / max(count, 1), "episodes": count, "source": f"{self._env.task.source} probes"}
+        costs = {"cpu_seconds": round(self._ledger.cpu_seconds, 2), "human_resets": history.human_resets}
+        self._ledger.curve.append(point | costs | {"lifetime_reward": history.lifetime_reward})
+
+    def _count_time(self, cpu: bool = True) -> None:
+        (wall_before, cpu_before), self._clocks = self._clocks, (time.monotonic(), time.process_time())
+        self._ledger.wall_seconds += self._clocks[0] - wall_before
+        self._ledger.cpu_seconds += (self._clocks[1] - cpu_before) * cpu
+
+    def save(self) -> None:
+        self._count_time()
+        self._ledger.steps = self._learner.history.steps
+        state = asdict(self._ledger) | {"rng": self._learner.rng.bit_generator.state}
+        save_checkpoint(self._folder.checkpoint, self._tensors, state, self._settings)
+        self.write_summary()
+
+    def write_summary(self) -> None:
+        write_json(self._folder.summary, self.summary(), durable=False)
+
+    def summary(self) -> dict[str, Any]:
+        self._count_time()
+        history, ledger = self._learner.history, self._ledger
+        return {
+            "task": self._settings.task,
+            "method": self._settings.method,
+            "seed": self._settings.seed,
+            "steps": history.steps,
+            "robot_minutes": round(history.steps * self._env.task.period_s / 60, 6),
+            "wall_seconds": round(ledger.wall_seconds, 2),
+            "cpu_seconds": round(ledger.cpu_seconds, 2),
+            "human_resets": history.human_resets,
+            "human_seconds": history.human_seconds,
+            "last_help": history.last_help,
+            "lifetime_reward": history.lifetime_reward,
+            "first_success_step": history.first_success_step,
+            "phase": history.phase,
+            "recent_success": history.recent_success(),
+            "escapes": history.escapes,
+            "best_step": ledger.best_step,
+            "metrics": self._learner.metrics(),
+            "curve": list(ledger.curve),
+        }

@@ -1,0 +1,63 @@
+"""Everything that is checked and gathered before a run's first step."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparse_robot.errors import UserError
+from sparse_robot.experience import demonstration_files
+from sparse_robot.experience.demonstrations import Demonstration, scripted_demonstrations
+from sparse_robot.runtime.parts import PartChoice, check_needs, choose_parts, with_defaults
+from sparse_robot.runtime.resolve import flatten
+from sparse_robot.runtime.run_folder import RunFolder, write_whole
+from sparse_robot.runtime.settings import RunSettings
+from sparse_robot.tasks.catalog import make_task
+from sparse_robot.tasks.task import Task
+
+_FREE_ON_RESUME = ("steps", "minutes", "video", "checkpoint_steps", "evaluation")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    settings: RunSettings
+    task: Task
+    choices: dict[str, PartChoice]
+    demonstrations: list[Demonstration]
+
+
+def prepare(settings: RunSettings, folder: RunFolder) -> Prepared:
+    """Writes nothing, so a refusal leaves no trace."""
+    task = make_task(settings.task)
+    choices = choose_parts(settings)
+    settings = with_defaults(settings, choices)
+    if _check_same_run(settings, folder) and (folder.demonstrations.exists() or folder.log.exists()):
+        demonstrations = demonstration_files.load(folder.demonstrations, task)
+    elif isinstance(settings.demos, int):
+        demonstrations = scripted_demonstrations(task, settings.demos, settings.seed, settings.demo_spread)
+    else:
+        demonstrations = demonstration_files.load(Path(settings.demos).expanduser(), task)
+    check_needs(choices, demonstrations)
+    return Prepared(settings, task, choices, demonstrations)
+
+
+def store(run: Prepared, folder: RunFolder) -> None:
+    """Call with the folder claimed."""
+    _check_same_run(run.settings, folder)  # again: another trainer may have come and gone since `prepare`
+    folder.store_settings(run.settings)
+    if not folder.demonstrations.exists():
+        write_whole(folder.demonstrations, demonstration_files.encode(run.task, run.demonstrations))
+
+
+def _check_same_run(settings: RunSettings, folder: RunFolder) -> bool:
+    """Whether there is a run to resume."""
+    if (stored := folder.stored_settings()) is None:
+        return False
+    old, new = (flatten(each.model_dump(mode="json")) for each in (stored, settings))
+    for key, value in old.items():
+        if new.get(key) != value and key.partition(".")[0] not in _FREE_ON_RESUME:
+            raise UserError(
+                f"{folder.path} already holds a run whose {key} is {value!r}, not {new.get(key)!r}. "
+                "Leave the setting out to resume it, or choose another --out."
+            )
+    if added := new["method"] == old["method"] and settings.parts.keys() - stored.parts.keys():
+        raise UserError(f"{folder.path} already holds a run without the part {min(added)!r}. Choose another --out.")
+    return True

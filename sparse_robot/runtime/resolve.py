@@ -1,0 +1,109 @@
+"""From presets, a config file, flags and `--set` to one `RunSettings`. Each overrides those before it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sparse_robot.errors import UserError
+from sparse_robot.resources import resource_path
+from sparse_robot.runtime import yaml_files
+from sparse_robot.runtime.settings import RunSettings
+
+Flat = dict[str, Any]
+"""Settings by dotted key."""
+
+_LENGTH_KEYS = ("steps", "minutes")
+_MAX_INCLUDE_DEPTH = 10
+
+
+def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
+    def leaves() -> Iterator[tuple[str, Any]]:
+        for key, value in values.items():
+            if isinstance(value, dict):
+                yield from flatten(value, f"{prefix}{key}.").items()
+            elif value is not None or f"{prefix}{key}" not in ("learner", "evaluation", "objectives", "parts"):
+                yield f"{prefix}{key}", value
+
+    return dict(leaves())
+
+
+def _nest(flat: Flat) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for key, value in flat.items():
+        *groups, name = key.split(".")
+        group = nested
+        for step in groups:
+            if not isinstance(group.get(step), dict):
+                group[step] = {}
+            group = group[step]
+        group[name] = value
+    return nested
+
+
+def _override(base: Flat, changes: Flat) -> Flat:
+    """Changed keys move to the end, where `_nest` lets them win. Either length replaces the other."""
+    if all(changes.get(key) is not None for key in _LENGTH_KEYS):
+        raise UserError("Give steps or minutes, not both.")
+    replaced = {*changes, *(_LENGTH_KEYS if changes.keys() & set(_LENGTH_KEYS) else ())}
+    return {key: value for key, value in base.items() if key not in replaced} | changes
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in resource_path("config/methods").glob("[!_]*.yaml"))
+
+
+def _is_file_name(name: str) -> bool:
+    return name.lower().endswith((".yaml", ".yml"))
+
+
+def _read_preset(name: str, folder: Path, depth: int = 0) -> Flat:
+    path = folder / Path(name).expanduser() if _is_file_name(name) else resource_path(f"config/methods/{name}.yaml")
+    if not (_is_file_name(name) or os.path.isfile(path)):
+        raise UserError(f"There is no method {name!r}. Choose from {', '.join(preset_names())}, or name a .yaml file.")
+    if depth > _MAX_INCLUDE_DEPTH:
+        raise UserError(f"{path} includes itself, or presets more than {_MAX_INCLUDE_DEPTH} deep.")
+    values = yaml_files.read_mapping(path)
+    included = values.pop("include", None) or []
+    flat: Flat = {}
+    for other in included if isinstance(included, list) else [included]:
+        flat = _override(flat, _read_preset(str(other), path.parent, depth + 1))
+    return _override(flat, flatten(values))
+
+
+def _merge_presets(names: list[str], decided: Flat) -> Flat:
+    merged: Flat = {}
+    for name in names:
+        preset = _read_preset(name, Path())
+        for key in sorted(preset.keys() & merged.keys() - decided.keys()):
+            if preset[key] != merged[key]:
+                raise UserError(
+                    f"{name} sets {key} to {preset[key]!r}, and a preset before it to {merged[key]!r}. "
+                    f"Decide with --set {key}=VALUE."
+                )
+        merged |= preset
+    return merged
+
+
+def _read_assignment(assignment: str) -> Flat:
+    key, equals, text = assignment.partition("=")
+    if not (equals and key.strip()):
+        raise UserError(f"--set takes key=value, such as learner.width=256, but got {assignment!r}.")
+    return flatten({key.strip(): yaml_files.parse(text, f"--set {key}")})
+
+
+def resolve_settings(
+    flags: Flat, config: Path | None = None, assignments: Sequence[str] = (), stored: RunSettings | None = None
+) -> RunSettings:
+    """With `stored`, whatever is not given stays as that run has it, even if the defaults have since changed."""
+    given = _override({}, flatten(yaml_files.read_mapping(config)) if config else {})
+    given = _override(given, {key: value for key, value in flags.items() if value is not None})
+    for assignment in assignments:
+        given = _override(given, _read_assignment(assignment))
+    method = RunSettings.parse({"method": given.get("method", (stored or RunSettings()).method)}).method
+    names = [name.strip() for name in ([method] if os.path.isfile(method) else method.split("+"))]
+    if stored and method == stored.method:
+        base = flatten(stored.model_dump(mode="json"))
+    else:
+        base = _merge_presets(names, given)
+    return RunSettings.parse(_nest(_override(base, given)))

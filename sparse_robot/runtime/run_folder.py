@@ -1,0 +1,107 @@
+"""The folder that holds one run. `docs/runs.md` describes its files."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import filelock
+
+import sparse_robot
+from sparse_robot.errors import UserError
+from sparse_robot.experience.demonstration_files import FILE_NAME
+from sparse_robot.runtime.settings import RunSettings
+from sparse_robot.tasks.catalog import make_task
+
+if TYPE_CHECKING:
+    from sparse_robot.learning.policy import Policy
+
+FORMAT_VERSION = 1
+_UNFINISHED = ".part"
+
+
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
+    """Readers see the old file or the new one, whatever happens part-way."""
+    unfinished = path.with_name(path.name + _UNFINISHED)
+    try:
+        with unfinished.open("wb") as file:
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def write_json(path: Path, values: dict[str, Any], durable: bool = True) -> None:
+    write_whole(path, (json.dumps(values, indent=1) + "\n").encode(), durable)
+
+
+class RunFolder:
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.description = self.path / "run.json"
+        self.demonstrations = self.path / FILE_NAME
+        self.log = self.path / "log.sqlite"
+        self.checkpoint = self.path / "checkpoint.safetensors"
+        self.summary = self.path / "summary.json"
+        self.curve = self.path / "curve.png"
+        self.video = self.path / "policy.mp4"
+
+    def stored_settings(self) -> RunSettings | None:
+        """None if there is no run here yet."""
+        if not os.path.exists(self.description):
+            return None
+        try:
+            description = json.loads(self.description.read_bytes())
+            version, settings = description["format_version"], description["settings"]
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise UserError(f"{self.description} is not a run's description: {error!r}.") from error
+        if version != FORMAT_VERSION:
+            raise UserError(f"{self.path} has format {version!r}, and this version reads {FORMAT_VERSION}. Upgrade.")
+        return RunSettings.parse(settings)
+
+    def settings(self) -> RunSettings:
+        if (settings := self.stored_settings()) is None:
+            raise UserError(f"There is no run in {self.path}: it has no {self.description.name}.")
+        return settings
+
+    def store_settings(self, settings: RunSettings) -> None:
+        versions = {"format_version": FORMAT_VERSION, "code_version": sparse_robot.__version__}
+        write_json(self.description, versions | {"settings": settings.model_dump(mode="json")})
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Be its only actor and learner. The system frees the locks of a process that dies."""
+        with contextlib.ExitStack() as locks:
+            try:
+                self.path.mkdir(parents=True, exist_ok=True)
+                names = {path.name for path in self.path.iterdir() if path.suffix not in (".lock", _UNFINISHED)}
+                if names and self.description.name not in names:
+                    raise UserError(f"{self.path} holds other files, such as {min(names)}, and no run. Choose another --out.")
+                for role in ("actor", "learner"):
+                    locks.enter_context(filelock.FileLock(self.path / f"{role}.lock", timeout=0))
+            except filelock.Timeout as error:
+                raise UserError(f"Another trainer is already using {self.path}. Stop it, or choose another --out.") from error
+            except OSError as error:
+                raise UserError(f"The run folder {self.path} cannot be written: {error.strerror}.") from error
+            yield
+
+    def load_policy(self, checkpoint: str = "best") -> Policy:
+        names = {"best": "best/actor", "latest": "task/steady_actor"}
+        if checkpoint not in names:
+            raise UserError(f"There is no checkpoint {checkpoint!r}. Choose best or latest.")
+        settings = self.settings()
+        # Here, so that a bad folder or setting is refused without waiting for torch.
+        from sparse_robot.learning.policy import Policy
+        from sparse_robot.runtime.checkpoints import load_checkpoint
+
+        policy = Policy(make_task(settings.task), settings.learner)
+        load_checkpoint(self.checkpoint, {names[checkpoint]: policy.weights}, settings)
+        return policy

@@ -1,0 +1,55 @@
+"""A run's settings."""
+
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from sparse_robot.learning.settings import LearnerSettings, Objective
+from sparse_robot.tasks.catalog import canonical_name
+from sparse_robot.validation import Settings
+
+MAX_SCRIPTED_DEMONSTRATIONS = 1000
+MAX_STEPS = 10**9
+
+
+class EvaluationSettings(Settings):
+    every_steps: int = Field(600, ge=1, description="Between points of the curve; 600 is a robot-minute at 10 Hz.")
+    episodes: int = Field(50, ge=0, le=10**5, description="For each point. With 0 the curve comes from probes.")
+
+
+class RunSettings(Settings):
+    task: str = Field("relocate", description="A built-in name, or module:Id.")
+    method: str = Field("forward-backward", description="Presets or preset files, joined by +.")
+    seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same run.")
+    steps: int | None = Field(None, ge=0, le=MAX_STEPS, description="The run's total; or give minutes.")
+    minutes: float | None = Field(None, ge=0, le=MAX_STEPS / 600, description="The total in robot time; 10 if neither.")
+    demos: int | str = Field(5, description="A file or run folder, or how many scripted ones each way.")
+    demo_spread: float = Field(1.0, ge=0, le=1, description="The share of the start region that scripted ones use.")
+    reset_seconds: float = Field(5.0, ge=0, description="What a reset adds to human_seconds.")
+    checkpoint_steps: int = Field(300, ge=1, description="Between checkpoints, and so between choices of the best.")
+    video: bool = Field(True, description="Whether to film the best policy at the end.")
+    evaluation: EvaluationSettings = EvaluationSettings()
+    learner: LearnerSettings = LearnerSettings()
+    objectives: dict[str, Objective] = Field({"task": Objective()}, description="One network each.")
+    parts: dict[str, dict[str, Any] | None] = Field({}, description="Each has `use: module:Class`; null drops one.")
+
+    @field_validator("task")
+    @classmethod
+    def _known_task(cls, name: str) -> str:
+        return canonical_name(name)
+
+    @field_validator("demos", mode="plain")
+    @classmethod
+    def _count_or_path(cls, demos: Any) -> int | str:
+        if type(demos) not in (int, str):
+            raise ValueError("it should be a whole number or a path")
+        if not str(demos).removeprefix("-").isdecimal():
+            return str(demos)
+        if not 0 <= int(demos) <= MAX_SCRIPTED_DEMONSTRATIONS:
+            raise ValueError(f"a count should be from 0 to {MAX_SCRIPTED_DEMONSTRATIONS}")
+        return int(demos)
+
+    def total_steps(self, period_s: float) -> int:
+        if self.steps is not None:
+            return self.steps
+        return round((10 if self.minutes is None else self.minutes) * 60 / period_s)
