@@ -23,16 +23,22 @@ class History:
     def __init__(self) -> None:
         self.steps = 0
         self.segments = 0
+        self._segment_steps = 0
         self.phase = ""
         self.lifetime_reward = 0
         self.first_success_step: int | None = None
         self.human_resets = 0
         self.human_seconds = 0.0
+        self.help_calls = 0
         self.last_help = ""
         self.escapes = 0
         self.outcomes: deque[Outcome] = deque(maxlen=_REMEMBERED_SEGMENTS)
         self.segments_at_last_reset = 0
         self.forward_segment: Segment | None = None  # the latest
+
+    def segment_steps(self, segment: Segment) -> int:
+        """How many steps the open segment has had."""
+        return self._segment_steps if segment.number < self.segments else 0
 
     def add(self, record: Record) -> None:
         if isinstance(record, Step):
@@ -42,6 +48,7 @@ class History:
 
     def _add_step(self, step: Step) -> None:
         segment = step.segment
+        self._segment_steps = self.segment_steps(segment) + 1
         self.steps, self.segments, self.phase = step.seq + 1, segment.number + 1, segment.phase
         self.lifetime_reward += step.task_success
         if step.task_success and self.first_success_step is None:
@@ -56,8 +63,10 @@ class History:
         if event.kind == EventKind.HUMAN_RESET:
             self.human_resets += 1
             self.human_seconds += event.details["seconds"]
-            self.last_help = event.details["reason"]
             self.segments_at_last_reset = self.segments
+            if not event.details["routine"]:
+                self.help_calls += 1
+                self.last_help = event.details["reason"]
 
     def recent_success(self, count: int = 20, probes_only: bool = False) -> float | None:
         """The share of the last forward attempts that the sensor judged a success."""

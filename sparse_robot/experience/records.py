@@ -44,7 +44,7 @@ class Step:
 
 
 class EventKind(StrEnum):
-    HUMAN_RESET = "human_reset"  # details: reason, seconds
+    HUMAN_RESET = "human_reset"  # details: reason, routine, seconds
     RESUME = "resume"
 
 

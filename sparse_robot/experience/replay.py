@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sparse_robot.arrays import Array
-from sparse_robot.experience.records import Chooser, Step
+from sparse_robot.experience.records import Step
 from sparse_robot.tasks.task import Goal, Task
 
 
@@ -65,9 +65,8 @@ class Replay:
     def pool(self, name: str) -> Array:
         return self._pools[name].values
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Step, origin: str = "life") -> None:
         row, segment = len(self), step.segment
-        origin = "demonstrations" if step.chooser is Chooser.DEMONSTRATOR else "life"
         if (origin, segment.number) != self._open_segment:
             self._open_segment, self._open_start = (origin, segment.number), row
         self.readings.append(step.readings)
@@ -79,8 +78,9 @@ class Replay:
         self.steps_to_goal.append(np.inf)
         for pool in ("all", origin, f"{origin}/{segment.phase}"):
             self._pools[pool].append(row)
-        if step.terminated and step.segment_end:
-            for earlier in range(self._open_start, row + 1):
+        if step.segment_end:
+            self._open_segment = None
+            for earlier in range(self._open_start, row + 1) if step.terminated else ():
                 self.steps_to_goal.values[earlier] = row + 1 - earlier
                 self._pools["successes"].append(earlier)
 

@@ -100,7 +100,9 @@ class ActorCritic:
         losses = [loss for term in self._losses if (loss := term.actor_loss(self)) is not None]
         if batch is not None:
             raw = self.actor(batch.features, trainable=True)[0]
-            losses.append(_SATURATION_COST * raw.square().mean() - self.values(batch.features, raw.tanh()).mean())
+            trust = min(1.0, (self._context.history.steps + 1) / (self.settings.warm_up_steps + 1))
+            value = self.values(batch.features, raw.tanh()).mean()
+            losses.append(_SATURATION_COST * raw.square().mean() - trust * value)
         if losses:
             self._actor_adam.minimise(sum(losses[1:], losses[0]))
             # A plain mean at first, so that the random start is forgotten at once.

@@ -17,7 +17,7 @@ from pydantic import Field
 from sparse_robot.arrays import Array
 from sparse_robot.errors import UserError
 from sparse_robot.experience.history import History
-from sparse_robot.experience.records import Segment
+from sparse_robot.experience.records import Segment, Step
 from sparse_robot.experience.replay import Replay, Windows
 from sparse_robot.tasks.task import Goal, Script, Task
 from sparse_robot.validation import Settings
@@ -59,6 +59,9 @@ class Part:
         self.context = context
         self.task = context.task
 
+    def observe(self, step: Step) -> None:
+        """Hears each step once the replay has it, and again on a resume. Only on the learner's side."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -79,6 +82,7 @@ class AskForHelp:
     """The life cannot go on until someone resets the scene. It counts in `human_resets`."""
 
     reason: str
+    routine: bool = False  # part of the method, rather than a mishap to tell the user about
 
 
 class ScheduleSettings(Settings):

@@ -6,18 +6,19 @@ from sparse_robot.validation import Settings
 
 
 class LearnerSettings(Settings):
-    width: int = Field(128, ge=1, le=4096, description="Units in each hidden layer.")
+    width: int = Field(64, ge=1, le=4096, description="Units in each hidden layer.")
     depth: int = Field(2, ge=1, le=8, description="Hidden layers.")
     critics: int = Field(2, ge=0, le=20, description="With 0, only loss terms train the actor.")
     batch_size: int = Field(128, ge=2, le=65536, description="Windows in an update.")
-    window: int = Field(3, ge=1, le=100, description="Steps of reward in a target.")
+    window: int = Field(5, ge=1, le=100, description="Steps of reward in a target.")
     learning_rate: float = Field(1e-3, gt=0, le=1, description="Of actor and critics.")
     weight_decay: float = Field(0.0, ge=0, le=1, description="Decoupled, as in AdamW.")
     target_rate: float = Field(0.02, gt=0, le=1, description="How fast the target critics follow.")
-    steady_rate: float = Field(0.01, gt=0, le=1, description="How fast the deployed average follows the actor.")
+    steady_rate: float = Field(0.02, gt=0, le=1, description="How fast the deployed average follows the actor.")
     target_noise: float = Field(0.1, ge=0, le=2, description="On the next action in a target.")
     actor_every: int = Field(2, ge=1, le=100, description="Critic updates to one of the actor.")
     updates_per_step: int = Field(1, ge=0, le=100, description="Of the network that is in control.")
+    warm_up_steps: int = Field(1500, ge=0, description="Over which the critics' say in the actor's loss grows from 0.")
     pretrain_updates: int = Field(500, ge=0, le=10**6, description="On the demonstrations, before the first step.")
 
 

@@ -11,6 +11,7 @@ from sparse_robot.validation import Settings
 
 class ActionNoiseSettings(Settings):
     scale: float = Field(0.25, ge=0, le=10, description="Standard deviation, where actions span -1..1.")
+    growth: float = Field(4.0, ge=0, le=100, description="The scale is 1 + this times as large by the time limit.")
     correlation: float = Field(0.5, ge=0, lt=1, description="From one step to the next.")
 
 
@@ -23,4 +24,5 @@ class ActionNoise(ActionFilter):
         self._noise = CorrelatedNoise(self.task.action_size, settings.correlation, context.rng)
 
     def __call__(self, action: Array, readings: Array, segment: Segment) -> Array:
-        return action + self.settings.scale * self._noise()
+        lateness = self.context.history.segment_steps(segment) / self.task.segment_steps
+        return action + self.settings.scale * (1 + self.settings.growth * lateness**2) * self._noise()

@@ -13,7 +13,7 @@ class Episodic(ForwardAttempts):
     def plan(self, readings: Array) -> Plan | AskForHelp:
         history = self.context.history
         if history.segments > history.segments_at_last_reset:
-            return AskForHelp("the episode is over")
+            return AskForHelp("the episode is over", routine=True)
         return self.attempt(readings, self.task.forward_goal(self.context.rng))
 
 

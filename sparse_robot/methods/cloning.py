@@ -15,7 +15,7 @@ from sparse_robot.methods.pools import draw_rows
 
 
 class CloningSettings(TermSettings):
-    weight: float = Field(0.2, ge=0, description="Against the critics' value, which is within 0..1.")
+    weight: float = Field(0.1, ge=0, description="Against the critics' value, which is within 0..1.")
     batch_size: int = Field(64, ge=1, le=65536, description="Steps cloned in an update.")
     latest: int | None = Field(None, ge=1, description="Only this many of the newest successful steps.")
 

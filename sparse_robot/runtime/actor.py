@@ -49,7 +49,6 @@ class Actor:
         self._unlogged: list[Record] = []
         self._readings = self._enter_scene()
         self._open: tuple[Plan, Segment] | None = None
-        self._segment_steps = 0
         self._scripted_action: Array | None = None
 
     def _enter_scene(self) -> Array:
@@ -58,7 +57,7 @@ class Actor:
             return self._env.begin()
         self._note(Event(self.history.steps, EventKind.RESUME))
         readings = self._env.restore(scene)
-        return self._get_help("the task cannot restore its scene on a resume") if readings is None else readings
+        return self._get_help(AskForHelp("the task cannot restore its scene")) if readings is None else readings
 
     def receive(self, bundle: Bundle) -> None:
         for name, policy in self._policies.items():
@@ -70,11 +69,11 @@ class Actor:
         readings, task = self._readings, self._task
         action = self._choose_action(plan, segment)
         self._readings = after = self._env.act(action)
-        self._segment_steps += 1
 
         reached = bool(task.reached(after, segment.goal))
         terminated = reached and plan.ends_on_success
-        ended = terminated or self._segment_steps >= plan.max_steps or bool(plan.hand_over and plan.hand_over(after))
+        timed_out = self.history.segment_steps(segment) + 1 >= plan.max_steps
+        ended = terminated or timed_out or bool(plan.hand_over and plan.hand_over(after))
         if plan.script and not ended:
             self._scripted_action = plan.script(after)
             ended = self._scripted_action is None
@@ -105,11 +104,10 @@ class Actor:
         for _ in range(_MAX_EMPTY_PLANS):
             plan = self._next_plan()
             if isinstance(plan, AskForHelp):
-                self._readings = self._get_help(plan.reason)
+                self._readings = self._get_help(plan)
                 continue
             self._scripted_action = plan.script(self._readings) if plan.script else None
             if plan.script is None or self._scripted_action is not None:
-                self._segment_steps = 0
                 return plan, Segment(self.history.segments, plan.phase, plan.objective, plan.goal, plan.probe)
         raise UserError(f"The method's schedules gave {_MAX_EMPTY_PLANS} plans in a row with no step in them.")
 
@@ -120,9 +118,9 @@ class Actor:
         shares = np.array([schedule.settings.share for schedule in self._schedules])
         return self._schedules[self._rng.choice(len(shares), p=shares / shares.sum())].plan(self._readings)
 
-    def _get_help(self, reason: str) -> Array:
+    def _get_help(self, request: AskForHelp) -> Array:
         """Nobody can reach into a simulation, so it resets itself, and is charged as a person would be."""
-        details = {"reason": reason, "seconds": self._settings.reset_seconds}
+        details = {"reason": request.reason, "routine": request.routine, "seconds": self._settings.reset_seconds}
         self._note(Event(self.history.steps, EventKind.HUMAN_RESET, details))
         return self._env.begin()
 

@@ -111,6 +111,7 @@ class Keeper:
             "cpu_seconds": round(ledger.cpu_seconds, 2),
             "human_resets": history.human_resets,
             "human_seconds": history.human_seconds,
+            "help_calls": history.help_calls,
             "last_help": history.last_help,
             "lifetime_reward": history.lifetime_reward,
             "first_success_step": history.first_success_step,

@@ -28,11 +28,12 @@ class Learner:
         self.history = History()
         self.rng = np.random.default_rng([settings.seed, *b"learner"])
         self._replay = Replay(task)
-        for number, demonstration in enumerate(demonstrations):
-            for step in demonstration.steps(number):
-                self._replay.add(step)
         context = Context(task, self.rng, self.history, self._replay)
         build_parts(choices, LEARNER_SEAMS, context)
+        self._parts = list(context.parts.values())
+        for number, demonstration in enumerate(demonstrations):
+            for step in demonstration.steps(number):
+                self._remember(step, "demonstrations")
         self._models = {name: part for name, part in context.parts.items() if isinstance(part, Model)}
         self.networks = {
             name: ActorCritic(
@@ -53,8 +54,13 @@ class Learner:
     def observe(self, record: Record) -> None:
         self.history.add(record)
         if isinstance(record, Step):
-            self._replay.add(record)
+            self._remember(record, "life")
             self._in_control = record.segment.objective
+
+    def _remember(self, step: Step, origin: str) -> None:
+        self._replay.add(step, origin)
+        for part in self._parts:
+            part.observe(step)
 
     def pretrain(self) -> None:
         for name in self.networks:

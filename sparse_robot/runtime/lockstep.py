@@ -12,6 +12,7 @@ import torch
 from sparse_robot.errors import UserError
 from sparse_robot.experience.records import Record, Step
 from sparse_robot.experience.run_log import RunLog
+from sparse_robot.runtime import pictures
 from sparse_robot.runtime.actor import Actor
 from sparse_robot.runtime.keeper import Keeper
 from sparse_robot.runtime.learner import Learner
@@ -29,9 +30,8 @@ def train(
     gui: bool = False,
     report: Callable[[Summary], None] = lambda summary: None,
     should_stop: Callable[[], bool] = lambda: False,
-    finish: Callable[[], None] = lambda: None,
 ) -> Summary:
-    """Start or resume a run. `finish` is called at its full length, with the folder still claimed."""
+    """Start or resume a run, and return its summary."""
     torch.set_num_threads(1)  # networks this small gain nothing from more, and results then do not depend on the cores
     torch.set_flush_denormal(True)
     total = run.settings.total_steps(run.task.period_s)
@@ -58,7 +58,9 @@ def train(
             else:
                 keeper.finish()
                 report(keeper.summary())
-                finish()
+                pictures.draw_curve(keeper.summary(), run.task.period_s, folder.curve)
+                if run.settings.video:
+                    pictures.film(keeper.best, folder.video)
         except (OSError, sqlite3.OperationalError) as error:
             raise UserError(
                 f"Writing to {folder.path} failed: {error}. Every step up to here is kept. "

@@ -22,21 +22,26 @@ if TYPE_CHECKING:
     from sparse_robot.learning.policy import Policy
 
 FORMAT_VERSION = 1
-_UNFINISHED = ".part"
+_UNFINISHED = ".unfinished-"
 
 
-def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
-    """Readers see the old file or the new one, whatever happens part-way."""
-    unfinished = path.with_name(path.name + _UNFINISHED)
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A name to write to. Readers of `path` see the old file or the new one, whatever happens part-way."""
+    unfinished = path.with_name(_UNFINISHED + path.name)
     try:
-        with unfinished.open("wb") as file:
-            file.write(content)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
+        yield unfinished
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
+    with replacing(path) as unfinished, unfinished.open("wb") as file:
+        file.write(content)
+        if durable:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def write_json(path: Path, values: dict[str, Any], durable: bool = True) -> None:
@@ -82,11 +87,11 @@ class RunFolder:
         with contextlib.ExitStack() as locks:
             try:
                 self.path.mkdir(parents=True, exist_ok=True)
-                names = {path.name for path in self.path.iterdir() if path.suffix not in (".lock", _UNFINISHED)}
+                names = {name for name in os.listdir(self.path) if not name.startswith(".")}
                 if names and self.description.name not in names:
                     raise UserError(f"{self.path} holds other files, such as {min(names)}, and no run. Choose another --out.")
                 for role in ("actor", "learner"):
-                    locks.enter_context(filelock.FileLock(self.path / f"{role}.lock", timeout=0))
+                    locks.enter_context(filelock.FileLock(self.path / f".{role}.lock", timeout=0))
             except filelock.Timeout as error:
                 raise UserError(f"Another trainer is already using {self.path}. Stop it, or choose another --out.") from error
             except OSError as error:

@@ -7,7 +7,6 @@ from typing import Literal
 from sparse_robot.sim.bullet import Bullet
 
 _SLAB_M = 0.02  # thick enough that nothing tunnels through
-_WALL_HEIGHT_M = 0.035
 _RIDGE_WIDTH_M = 0.004
 # PyBullet multiplies the two bodies' coefficients; the object's is 1.
 _FLOOR_FRICTION = 0.4
@@ -25,6 +24,8 @@ class Scene:
     half_depth_m: float  # along x, away from the arm
     half_width_m: float
     wall_slope_rad: float
+    near_wall_height_m: float  # the arm reaches over this one
+    wall_height_m: float  # of the other three, which the back of the open jaw must not push the object over
     ridge_height_m: float  # across the middle, at y = 0; 0 for none
     object_shape: Literal["cube", "puck"]
     object_width_m: float
@@ -32,12 +33,15 @@ class Scene:
     object_mass_kg: float
 
     @property
-    def wall_run_m(self) -> float:
-        return _WALL_HEIGHT_M / math.tan(self.wall_slope_rad)
+    def rim(self) -> tuple[float, float, float]:
+        """The least and greatest x, and the greatest y."""
+        near, other = (height / math.tan(self.wall_slope_rad) for height in (self.near_wall_height_m, self.wall_height_m))
+        x, depth = self.centre_x_m, self.half_depth_m
+        return x - depth - near, x + depth + other, self.half_width_m + other
 
     def contains(self, x: float, y: float) -> bool:
-        """Whether a point is inside the rim."""
-        return max(abs(x - self.centre_x_m) - self.half_depth_m, abs(y) - self.half_width_m) < self.wall_run_m
+        near, far, side = self.rim
+        return near < x < far and abs(y) < side
 
 
 def build_tray(bullet: Bullet, scene: Scene) -> None:
@@ -52,19 +56,25 @@ def build_tray(bullet: Bullet, scene: Scene) -> None:
         bullet.changeDynamics(body, -1, lateralFriction=friction)
 
     x, slope, thick = scene.centre_x_m, scene.wall_slope_rad, _SLAB_M / 2
-    run = scene.wall_run_m
-    half_slant = _WALL_HEIGHT_M / math.sin(slope) / 2
-    outward, height = run / 2 + thick * math.sin(slope), _WALL_HEIGHT_M / 2 - thick * math.cos(slope)
-    depth, width = scene.half_depth_m, scene.half_width_m
+
+    def wall(height: float) -> tuple[float, float, float]:
+        """Half its slant, and where its slab's centre is: beyond the floor's edge, and up."""
+        half_slant = height / math.sin(slope) / 2
+        return half_slant, half_slant * math.cos(slope) + thick * math.sin(slope), height / 2 - thick * math.cos(slope)
+
+    near, far, half_width = scene.rim
+    middle, half_depth = (near + far) / 2, (far - near) / 2
     slab([0.6, 0.6, thick], [x, 0, -thick], [0, 0, 0], _FLOOR_FRICTION, 0.9)
     for side in (-1, 1):
-        at = [x + side * (depth + outward), 0, height]
-        slab([half_slant, width + run, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.65)
-        at = [x, side * (width + outward), height]
-        slab([depth + run, half_slant, thick], at, [side * slope, 0, 0], _WALL_FRICTION, 0.65)
+        half_slant, beyond, up = wall(scene.wall_height_m if side > 0 else scene.near_wall_height_m)
+        at = [x + side * (scene.half_depth_m + beyond), 0, up]
+        slab([half_slant, half_width, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.65)
+        half_slant, beyond, up = wall(scene.wall_height_m)
+        at = [middle, side * (scene.half_width_m + beyond), up]
+        slab([half_depth, half_slant, thick], at, [side * slope, 0, 0], _WALL_FRICTION, 0.65)
     if scene.ridge_height_m:
-        half_height = scene.ridge_height_m / 2
-        slab([depth + run, _RIDGE_WIDTH_M / 2, half_height], [x, 0, half_height], [0, 0, 0], _WALL_FRICTION, 0.4)
+        up = scene.ridge_height_m / 2
+        slab([half_depth, _RIDGE_WIDTH_M / 2, up], [middle, 0, up], [0, 0, 0], _WALL_FRICTION, 0.4)
 
 
 def build_object(bullet: Bullet, scene: Scene) -> int:

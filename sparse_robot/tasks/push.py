@@ -37,7 +37,11 @@ class Push(TrayTask):
     discount = 0.96
     segment_steps = 60
     episode_steps = 100
-    scene = Scene(_X, 0.05, 0.09, math.radians(15), 0.0, "puck", 0.04, _PUCK_HEIGHT_M, 0.035)
+    scene = Scene(
+        centre_x_m=_X, half_depth_m=0.05, half_width_m=0.09,
+        wall_slope_rad=math.radians(15), near_wall_height_m=0.014, wall_height_m=0.025, ridge_height_m=0.0,
+        object_shape="puck", object_width_m=0.04, object_height_m=_PUCK_HEIGHT_M, object_mass_kg=0.035,
+    )  # fmt: skip
     gate = SafetyGate(
         So101Kinematics(), np.array([_X - 0.085, -0.12, _TOOL_HEIGHT_M]), np.array([_X + 0.06, 0.12, _TOOL_HEIGHT_M])
     )

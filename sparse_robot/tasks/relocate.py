@@ -21,7 +21,6 @@ _HOME = np.array([_X - 0.019, 0.0, 0.055])  # over the ridge, where the hand hid
 _HOME_JITTER_M = 0.008
 _START_MIDDLE = np.array([_X, -0.051, _CUBE_M / 2])
 _START_RANGE = np.array([0.027, 0.031, 0])  # everywhere that the cube fits at any yaw
-_SPOT_M = 0.02
 
 
 def _half(side: int) -> Goal:
@@ -34,18 +33,17 @@ class Relocate(TrayTask):
     name = "relocate"
     action_size = 4
     discount = 0.96
-    segment_steps = 50
+    segment_steps = 70
     episode_steps = 100
-    scene = Scene(_X, 0.045, 0.1, math.radians(40), 0.02, "cube", _CUBE_M, _CUBE_M, 0.019)
+    scene = Scene(
+        centre_x_m=_X, half_depth_m=0.045, half_width_m=0.1,
+        wall_slope_rad=math.radians(40), near_wall_height_m=0.035, wall_height_m=0.075, ridge_height_m=0.02,
+        object_shape="cube", object_width_m=_CUBE_M, object_height_m=_CUBE_M, object_mass_kg=0.019,
+    )  # fmt: skip
     gate = SafetyGate(So101Kinematics(), np.array([_X - 0.056, -0.092, 0.01]), np.array([_X + 0.026, 0.092, 0.065]))
     start_region = _half(-1)
     goal_region = _half(1)
     tool_to_object = np.array([0.017, 0, 0], np.float32)
-
-    def backward_goal(self, rng: np.random.Generator) -> Goal:
-        """A spot in the start half. Aiming at the whole half would leave every next start beside the ridge."""
-        spot = _START_MIDDLE + rng.uniform(-1, 1, 3) * _START_RANGE
-        return Goal(np.array([*spot, 0], np.float32), np.array([_SPOT_M, _SPOT_M, 0.008, 0.5], np.float32))
 
     def draw_start(self, rng: np.random.Generator, spread: float) -> tuple[Array, Array]:
         tool = _HOME + rng.uniform(-1, 1, 3) * _HOME_JITTER_M
@@ -76,7 +74,7 @@ class _Demonstrator:
     """As clumsy as a person at a gamepad: a slow proportional controller with a wandering hand."""
 
     GAIN = 0.6
-    TOP_SPEED = 0.5
+    TOP_SPEED = 0.6
     NOISE = 0.2
 
     def __init__(self, twin: Twin, goal: Goal, rng: np.random.Generator, max_step_m: float) -> None:
@@ -94,7 +92,7 @@ class _Demonstrator:
     def _intent(self, readings: Array) -> tuple[Array, bool]:
         tool, cube = readings[at.TOOL], self._twin.object_position()
         if self._released:
-            return np.array([*tool[:2], 0.06]), False
+            return np.array([tool[0], tool[1] * (tool[2] < 0.03), 0.06]), False
         if readings[at.HOLDING]:
             way = self._place - cube[:2]
             if np.abs(way).max() < 0.012:

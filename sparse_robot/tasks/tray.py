@@ -48,7 +48,7 @@ class TrayTask(Task):
         tool, thing = readings[..., at.TOOL], readings[..., at.OBJECT]
         middle = np.array([self.scene.centre_x_m, 0, 0.03], np.float32)
         offset = thing - tool - self.tool_to_object
-        features = np.empty((*tool.shape[:-1], 26), np.float32)
+        features = np.empty((*tool.shape[:-1], 25), np.float32)
         features[..., 0:3] = (tool - middle) * 25
         features[..., 3:6] = (thing - middle) * 25
         features[..., 6:9] = offset * 25
@@ -59,7 +59,6 @@ class TrayTask(Task):
         features[..., 1:21:3] *= np.sign(goal.centre[..., 1:2])
         features[..., 21:24] = readings[..., at.SEEN : at.CLOSING + 1] * 2 - 1
         features[..., 24] = readings[..., at.JAW] * 5 - 1.25
-        features[..., 25] = goal.tolerance[..., 1] * 30 - 1
         return features
 
     def layout(self, readings: Array) -> Array:

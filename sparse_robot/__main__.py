@@ -1,0 +1,3 @@
+from sparse_robot.cli.main import main
+
+main()

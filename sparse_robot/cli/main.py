@@ -1,0 +1,31 @@
+"""The command's entry point."""
+
+import os
+import sys
+
+import typer
+
+import sparse_robot
+from sparse_robot.cli.eval import evaluate
+from sparse_robot.cli.train import train
+from sparse_robot.errors import UserError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(train)
+app.command("eval")(evaluate)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """A robot arm that practises by itself."""
+    if version:
+        print(sparse_robot.__version__)
+
+
+def main() -> None:
+    sys.path.append(os.getcwd())  # for the user's own module:Id and module:Class; last, so that it shadows nothing
+    try:
+        app(prog_name="sparse-robot")
+    except UserError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,47 @@
+"""The live display: one line that updates in a terminal, and a lasting line for each evaluation."""
+
+from typing import Any, Self
+
+import rich.progress
+from rich.console import Console
+
+
+def _status(summary: dict[str, Any]) -> str:
+    recent = "-" if summary["recent_success"] is None else f"{summary['recent_success']:.0%}"
+    return f"{summary['phase']:<8}  recent success {recent:>4}  resets {summary['human_resets']}"
+
+
+class Progress:
+    def __init__(self, total_steps: int, period_s: float) -> None:
+        self._minutes_per_step = period_s / 60
+        self._console = Console(markup=False, highlight=False, soft_wrap=True)
+        self._bar = rich.progress.Progress(
+            rich.progress.TextColumn("robot time {task.completed:.1f}/{task.total:.1f} min"),
+            rich.progress.BarColumn(bar_width=12),
+            rich.progress.TextColumn("{task.description}", markup=False),
+            console=self._console,
+            auto_refresh=False,
+            transient=True,
+            disable=not self._console.is_terminal,
+        )
+        self._row = self._bar.add_task("getting ready", total=total_steps * self._minutes_per_step)
+        self._last: dict[str, Any] | None = None
+
+    def __enter__(self) -> Self:
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.live.stop()
+
+    def show(self, summary: dict[str, Any]) -> None:
+        last, self._last = self._last or summary, summary
+        if last is summary and summary["steps"]:
+            self._console.print(f"Resuming at step {summary['steps']}.")
+        for point in summary["curve"][len(last["curve"]) :]:
+            minutes = point["steps"] * self._minutes_per_step
+            self._console.print(f"{minutes:5.1f} min  success {point['success']:4.0%} ({point['source']})  {_status(summary)}")
+        if summary["help_calls"] > last["help_calls"]:
+            self._console.print(f"Help was needed: {summary['last_help']}. The scene was reset, and that is counted.")
+        completed = summary["steps"] * self._minutes_per_step
+        self._bar.update(self._row, completed=completed, description=_status(summary), refresh=True)
