@@ -46,7 +46,7 @@ def _round_trip(env: TaskEnv, rng: np.random.Generator, spread: float) -> list[D
     """A forward attempt and the backward one that undoes it, or nothing if either fails."""
     task, readings, pair = env.task, env.begin(spread), []
     for phase, goal in ((FORWARD, task.forward_goal(rng)), (BACKWARD, task.backward_goal(rng))):
-        if ready := task.ready_move(readings):
+        if ready := task.ready_move(readings, rng):
             readings = _follow(env, ready, readings, None)[0][-1]
         trail, actions = _follow(env, env.demonstrator(goal, rng), readings, goal)
         readings = trail[-1]

@@ -5,13 +5,14 @@ One goal-conditioned network serves both directions, and a hand-over on the time
 """
 
 import itertools
+from abc import ABC, abstractmethod
 
 from pydantic import Field
 
 from sparse_robot.arrays import Array
 from sparse_robot.experience.records import BACKWARD, FORWARD
 from sparse_robot.learning.seams import AskForHelp, Plan, Schedule, ScheduleSettings
-from sparse_robot.tasks.task import Goal, Script
+from sparse_robot.tasks.task import Goal
 
 
 class AttemptSettings(ScheduleSettings):
@@ -23,26 +24,47 @@ class ForwardAttempts(Schedule):
 
     Settings = AttemptSettings
 
-    def attempt(self, readings: Array, goal: Goal) -> Plan:
+    def probe_is_due(self) -> bool:
         earlier = (each.segment for each in reversed(self.context.history.outcomes) if each.segment.phase == FORWARD)
-        due = not any(segment.probe for segment in itertools.islice(earlier, self.settings.probe_every - 1))
-        return Plan(FORWARD, goal, self.task.segment_steps, probe=due and self.task.at_start(readings))
+        return not any(segment.probe for segment in itertools.islice(earlier, self.settings.probe_every - 1))
+
+    def attempt(self, readings: Array, goal: Goal) -> Plan:
+        return Plan(FORWARD, goal, self.task.segment_steps, probe=self.probe_is_due() and self.task.at_start(readings))
 
 
-class ForwardBackward(ForwardAttempts):
+class Alternating(ForwardAttempts, ABC):
+    """Forward and backward in turn, with the task's ready move before a forward attempt."""
+
     def plan(self, readings: Array) -> Plan | AskForHelp:
         task, outcomes = self.task, self.context.history.outcomes
         goal = task.forward_goal(self.context.rng)
         last_phase = next((each.segment.phase for each in reversed(outcomes) if each.by_policy), BACKWARD)
         if task.reached(readings, goal) or (last_phase == FORWARD and not task.at_start(readings)):
-            return self.undo(readings)
-        if outcomes and outcomes[-1].by_policy and (script := self.ready_move(readings)):
+            return self.undo()
+        wants_ready = outcomes and outcomes[-1].by_policy and self.wants_ready_move()
+        if wants_ready and (script := task.ready_move(readings, self.context.rng)):
             return Plan("ready", goal, task.segment_steps, ends_on_success=False, script=script)
         return self.attempt(readings, goal)
 
-    def ready_move(self, readings: Array) -> Script | None:
-        return self.task.ready_move(readings)
+    def wants_ready_move(self) -> bool:
+        return True
 
-    def undo(self, readings: Array) -> Plan:
-        goal = self.task.backward_goal(self.context.rng)
-        return Plan(BACKWARD, goal, self.task.segment_steps, hand_over=self.task.at_start)
+    @abstractmethod
+    def undo(self) -> Plan: ...
+
+
+class ForwardBackwardSettings(AttemptSettings):
+    scatter: float = Field(0.5, ge=0, le=1, description="The share of undoings that end at a random start.")
+
+
+class ForwardBackward(Alternating):
+    """A good backward policy stops at the nearest edge of the start region, so forward practice would never see
+    the rest. Where the task can, some backward attempts therefore hand the object to the ready move to put down.
+    """
+
+    Settings = ForwardBackwardSettings
+
+    def undo(self) -> Plan:
+        task, rng = self.task, self.context.rng
+        hand_over = task.can_place if rng.random() < self.settings.scatter else None
+        return Plan(BACKWARD, task.backward_goal(rng), task.segment_steps, hand_over=hand_over)

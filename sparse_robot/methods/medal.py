@@ -20,7 +20,7 @@ from sparse_robot.experience.records import BACKWARD
 from sparse_robot.experience.replay import Windows
 from sparse_robot.learning.classifier import Classifier
 from sparse_robot.learning.seams import Context, Model, Plan, RewardTerm, TermSettings
-from sparse_robot.methods.forward_backward import AttemptSettings, ForwardBackward
+from sparse_robot.methods.forward_backward import Alternating, AttemptSettings
 from sparse_robot.methods.pools import Pool, draw_rows
 from sparse_robot.tasks.task import Goal
 from sparse_robot.validation import Settings
@@ -33,14 +33,18 @@ class MedalSettings(AttemptSettings):
     backward_share: float = Field(0.6, gt=0, le=10, description="A backward segment's length, in forward ones.")
 
 
-class Medal(ForwardBackward):
+class Medal(Alternating):
     """A backward segment always runs to its timer, since matching a distribution has no end."""
 
     Settings = MedalSettings
     settings: MedalSettings
     objectives_used = ("task", "match")
 
-    def undo(self, readings: Array) -> Plan:
+    def wants_ready_move(self) -> bool:
+        """Other attempts start wherever the backward policy left off, which is the point of the method."""
+        return self.probe_is_due()
+
+    def undo(self) -> Plan:
         steps = max(1, round(self.settings.backward_share * self.task.segment_steps))
         return Plan(BACKWARD, self.task.backward_goal(self.context.rng), steps, "match", ends_on_success=False)
 

@@ -52,11 +52,19 @@ class Relocate(TrayTask):
     def command(self, action: Array) -> tuple[Array, bool]:
         return action[:3], bool(action[3] > 0)
 
-    def ready_move(self, readings: Array) -> Script | None:
-        if np.abs(readings[at.TARGET] - _HOME).max() <= _HOME_JITTER_M:
+    def can_place(self, readings: Array) -> bool:
+        return bool(readings[at.HOLDING] and readings[at.OBJECT][1] < -0.01)
+
+    def ready_move(self, readings: Array, rng: np.random.Generator) -> Script | None:
+        here, carried = readings[at.TARGET], []
+        if self.can_place(readings):
+            spot = self.draw_start(rng, 1.0)[1] - [_CUBE_M / 2, 0, 0]
+            carried = [np.array([*spot[:2], 0.028])]
+            here = carried[0]
+        elif np.abs(here - _HOME).max() <= _HOME_JITTER_M:
             return None
-        clear = np.array([*readings[at.TARGET][:2], 0.034])
-        return Waypoints([clear, _HOME] if readings[at.TARGET][2] < clear[2] else [_HOME], self.gate, self.action_size)
+        clear = np.array([*here[:2], max(here[2], 0.036)])
+        return Waypoints([*carried, clear, _HOME], self.gate, self.action_size, gripping=len(carried))
 
     def escape_move(self, readings: Array, rng: np.random.Generator) -> Script:
         """Lower the open hand beside the cube's last known place, and rake towards the middle of its half."""
@@ -67,7 +75,7 @@ class Relocate(TrayTask):
         return Waypoints([*(np.array([*point[:2], z]) for point, z in points), _HOME], self.gate, self.action_size)
 
     def demonstrator(self, twin: Twin, goal: Goal, rng: np.random.Generator) -> Script:
-        return _Demonstrator(twin, goal, rng, self.gate.max_step_m)
+        return _Demonstrator(twin, rng, self.gate.max_step_m)
 
 
 class _Demonstrator:
@@ -77,11 +85,11 @@ class _Demonstrator:
     TOP_SPEED = 0.6
     NOISE = 0.2
 
-    def __init__(self, twin: Twin, goal: Goal, rng: np.random.Generator, max_step_m: float) -> None:
+    def __init__(self, twin: Twin, rng: np.random.Generator, max_step_m: float) -> None:
         self._twin = twin
         self._max_step_m = max_step_m
         self._noise = CorrelatedNoise(3, 0.8, rng)
-        self._place = goal.centre[:2] + rng.uniform(-0.25, 0.25, 2) * goal.tolerance[:2]
+        self._place = twin.object_position()[:2] * [1, -1]  # straight across the ridge
         self._released = False
 
     def __call__(self, readings: Array) -> Array:

@@ -80,12 +80,16 @@ class Task(ABC):
         """Where `features` mirrors the world for some goals, the factors that mirror an action to match."""
         return 1.0
 
-    def ready_move(self, readings: Array) -> Script | None:
+    def ready_move(self, readings: Array, rng: np.random.Generator) -> Script | None:
         """Takes the robot's own body to where attempts start, unless it is there."""
         return None
 
+    def can_place(self, readings: Array) -> bool:
+        """Whether `ready_move` could finish the undoing from here, by setting the object down at a random start."""
+        return False
+
     def escape_move(self, readings: Array, rng: np.random.Generator) -> Script | None:
-        """Disturbs a scene that the policies cannot solve. Without one, the policy explores with strong noise."""
+        """Disturbs a scene that the policies cannot solve. Without one, the robot takes a random walk."""
         return None
 
     def is_lost(self, after_escapes: list[Array]) -> bool:
