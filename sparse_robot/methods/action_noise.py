@@ -10,8 +10,8 @@ from sparse_robot.validation import Settings
 
 
 class ActionNoiseSettings(Settings):
-    scale: float = Field(0.25, ge=0, le=10, description="Standard deviation, where actions span -1..1.")
-    growth: float = Field(4.0, ge=0, le=100, description="The scale is 1 + this times as large by the time limit.")
+    scale: float = Field(0.35, ge=0, le=10, description="Standard deviation, where actions span -1..1.")
+    growth: float = Field(3.0, ge=0, le=100, description="The scale is 1 + this times as large by the time limit.")
     correlation: float = Field(0.5, ge=0, lt=1, description="From one step to the next.")
 
 

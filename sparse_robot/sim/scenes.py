@@ -57,21 +57,25 @@ def build_tray(bullet: Bullet, scene: Scene) -> None:
 
     x, slope, thick = scene.centre_x_m, scene.wall_slope_rad, _SLAB_M / 2
 
-    def wall(height: float) -> tuple[float, float, float]:
+    def ramp(height: float) -> tuple[float, float, float]:
         """Half its slant, and where its slab's centre is: beyond the floor's edge, and up."""
         half_slant = height / math.sin(slope) / 2
-        return half_slant, half_slant * math.cos(slope) + thick * math.sin(slope), height / 2 - thick * math.cos(slope)
+        beyond = half_slant * math.cos(slope) + thick * math.sin(slope)
+        return half_slant, beyond, height / 2 - thick * math.cos(slope)
 
     near, far, half_width = scene.rim
     middle, half_depth = (near + far) / 2, (far - near) / 2
     slab([0.6, 0.6, thick], [x, 0, -thick], [0, 0, 0], _FLOOR_FRICTION, 0.9)
-    for side in (-1, 1):
-        half_slant, beyond, up = wall(scene.wall_height_m if side > 0 else scene.near_wall_height_m)
-        at = [x + side * (scene.half_depth_m + beyond), 0, up]
-        slab([half_slant, half_width, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.65)
-        half_slant, beyond, up = wall(scene.wall_height_m)
+    for side, height in ((-1, scene.near_wall_height_m), (1, scene.wall_height_m)):
+        half_slant, beyond, up = ramp(scene.wall_height_m)
         at = [middle, side * (scene.half_width_m + beyond), up]
         slab([half_depth, half_slant, thick], at, [side * slope, 0, 0], _WALL_FRICTION, 0.65)
+        half_slant, beyond, up = ramp(height)
+        at = [x + side * (scene.half_depth_m + beyond), 0, up]
+        slab([half_slant, half_width, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.65)
+        if scene.ridge_height_m:  # it climbs these two walls, or the object could be slid around its ends
+            at[2] += scene.ridge_height_m
+            slab([half_slant, _RIDGE_WIDTH_M / 2, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.4)
     if scene.ridge_height_m:
         up = scene.ridge_height_m / 2
         slab([half_depth, _RIDGE_WIDTH_M / 2, up], [middle, 0, up], [0, 0, 0], _WALL_FRICTION, 0.4)

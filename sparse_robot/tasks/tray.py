@@ -23,6 +23,8 @@ _STALLED_RAD = 0.03  # per step
 _AT_REST_M_S = 0.03
 _WEDGED_ESCAPES = 12
 _UNSEEN_ESCAPES = 3
+_PLACE_SCALE = np.array([10, 10, 40], np.float32)
+_FLAG_SCALE = np.array([1, 2, 0.5], np.float32)  # a loud last command would teach a clone merely to repeat it
 
 
 class TrayTask(Task):
@@ -38,6 +40,9 @@ class TrayTask(Task):
     goal_region: Goal
     tool_to_object: Array  # where the object is, from the tool, when the hand is centred on it
 
+    def __init__(self) -> None:
+        self._middle = np.array([self.scene.centre_x_m, 0, 0.03], np.float32)
+
     def forward_goal(self, rng: np.random.Generator) -> Goal:
         return self.goal_region
 
@@ -45,25 +50,23 @@ class TrayTask(Task):
         return readings[..., at.ACHIEVED]
 
     def features(self, readings: Array, goal: Goal) -> Array:
+        """Mostly the object as seen from the hand, so that a grasp learned in one place works in another."""
         tool, thing = readings[..., at.TOOL], readings[..., at.OBJECT]
-        middle = np.array([self.scene.centre_x_m, 0, 0.03], np.float32)
         offset = thing - tool - self.tool_to_object
-        features = np.empty((*tool.shape[:-1], 25), np.float32)
-        features[..., 0:3] = (tool - middle) * 25
-        features[..., 3:6] = (thing - middle) * 25
-        features[..., 6:9] = offset * 25
-        features[..., 9:12] = np.tanh(offset * 100)  # the last centimetre decides a grasp
-        features[..., 12:15] = (readings[..., at.TARGET] - tool) * 80
-        features[..., 15:18] = readings[..., at.TOOL_STEP] * 80
-        features[..., 18:21] = (goal.centre[..., :3] - thing) * 15
-        features[..., 1:21:3] *= np.sign(goal.centre[..., 1:2])
-        features[..., 21:24] = readings[..., at.SEEN : at.CLOSING + 1] * 2 - 1
-        features[..., 24] = readings[..., at.JAW] * 5 - 1.25
+        features = np.empty((*tool.shape[:-1], 18), np.float32)
+        features[..., 0:3] = (thing - self._middle) * _PLACE_SCALE
+        features[..., 3:6] = offset * 25
+        features[..., 6:9] = np.tanh(offset * 100)  # the last centimetre decides a grasp
+        features[..., 9:12] = (readings[..., at.TARGET] - tool) * 25
+        features[..., 1:12:3] *= np.sign(goal.centre[..., 1:2])
+        features[..., 12:15] = (readings[..., at.SEEN : at.CLOSING + 1] - 0.5) * _FLAG_SCALE
+        features[..., 15] = readings[..., at.JAW] * 5 - 1.25
+        features[..., 16] = readings[..., at.HIDDEN_S]
+        features[..., 17] = (tool[..., 2] - self._middle[2]) * 40
         return features
 
     def layout(self, readings: Array) -> Array:
-        middle = np.array([self.scene.centre_x_m, 0, 0.03], np.float32)
-        places = [(readings[..., part] - middle) * 25 for part in (at.TOOL, at.OBJECT)]
+        places = [(readings[..., part] - self._middle) * 25 for part in (at.TOOL, at.OBJECT)]
         return np.concatenate([*places, readings[..., at.HOLDING, None]], axis=-1)
 
     def action_signs(self, goal: Goal) -> Array:
@@ -128,7 +131,9 @@ class TrayEnv(TaskEnv):
         holding = bool(closing and stalled and jaw > _HOLDING_RAD)
         estimate = estimate_object(last[at.OBJECT], sighting, tool.position, tool_step, holding)
         flags = (holding or not seen, seen, holding, closing)
-        columns = (tool.position, tool.target, tool_step, estimate, flags, tool.joints, sighting if seen else (0, 0, 0))
+        hidden_s = 0 if seen or holding else min(last[at.HIDDEN_S] + self.task.period_s, 2.0)
+        sensed = (0, 0, 0) if sighting is None else sighting
+        columns = (tool.position, tool.target, tool_step, estimate, flags, tool.joints, sensed, (hidden_s,))
         self._readings = np.concatenate(columns, dtype=np.float32)
         return self._readings
 

@@ -12,4 +12,5 @@ CLOSING = 15  # the last gripper command
 JOINTS = slice(16, 22)
 JAW = 21
 SIGHTING = slice(22, 25)  # the sensor's own reading; 0 when not seen
-SIZE = 25
+HIDDEN_S = 25  # for how long it has been neither seen nor held, up to 2 s
+SIZE = 26
