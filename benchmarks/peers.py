@@ -20,7 +20,7 @@ from sparse_robot.tasks.catalog import make_task
 class LeRobotSac:
     """LeRobot's own policy, algorithm, buffers and half-and-half mixer, without its gRPC processes."""
 
-    def __init__(self, features, actions, seed, gripper_head=False, batch_size=256, **algorithm):
+    def __init__(self, features, actions, seed, batch_size=256, **algorithm):
         from lerobot.configs import FeatureType, PolicyFeature
         from lerobot.policies import GaussianActorConfig, GaussianActorPolicy
         from lerobot.rl.algorithms.sac import SACAlgorithm, SACAlgorithmConfig
@@ -28,11 +28,9 @@ class LeRobotSac:
         from lerobot.rl.data_sources import OnlineOfflineMixer
         from lerobot.rl.trainer import RLTrainer
 
-        self.gripper_head = gripper_head
         config = GaussianActorConfig(
             input_features={"observation.state": PolicyFeature(FeatureType.STATE, (features,))},
-            output_features={"action": PolicyFeature(FeatureType.ACTION, (actions - gripper_head,))},
-            num_discrete_actions=2 if gripper_head else None,
+            output_features={"action": PolicyFeature(FeatureType.ACTION, (actions,))},
             device="cpu",
         )
         self.policy = GaussianActorPolicy(config)
@@ -52,17 +50,11 @@ class LeRobotSac:
 
     @torch.no_grad()
     def act(self, features, explore):
-        state = self._state(features)
-        sampled, _, mean = self.policy.actor(state)
-        action = (sampled if explore else mean.tanh())[0].numpy()
-        if self.gripper_head:
-            action = np.append(action, 2 * int(self.policy.discrete_critic(state).argmax()) - 1)
-        return action
+        sampled, _, mean = self.policy.actor(self._state(features))
+        return (sampled if explore else mean.tanh())[0].numpy()
 
     def add(self, features, action, success, next_features, demonstration):
         action = torch.tensor(action, dtype=torch.float32)[None]
-        if self.gripper_head:
-            action[0, -1] = action[0, -1] > 0
         buffer = self.offline if demonstration else self.online
         buffer.add(self._state(features), action, float(success), self._state(next_features), success, False)
 
@@ -109,7 +101,7 @@ def train(peer, task, seed, steps, demos, demo_spread, options, every_steps=600,
     agent = {"lerobot": LeRobotSac, "sb3": Sb3Sac}[peer](
         len(task.features(readings, env.goal)), task.action_size, seed, **options
     )
-    for demonstration in scripted_demonstrations(task, 2 * demos, seed, demo_spread)[::2]:
+    for demonstration in scripted_demonstrations(task, demos, seed, demo_spread)[::2]:
         features = task.features(demonstration.readings, demonstration.goal)
         for step, action in enumerate(demonstration.actions):
             agent.add(features[step], action, step == len(demonstration.actions) - 1, features[step + 1], True)
@@ -132,7 +124,7 @@ def train(peer, task, seed, steps, demos, demo_spread, options, every_steps=600,
             since = time.process_time()
             if len(curve) >= 3 and all(point["success"] >= 0.9 for point in curve[-3:]):
                 break
-    return {"curve": curve, "human_resets": resets}
+    return {"curve": curve, "human_resets": resets, "torch": torch.__version__}
 
 
 if __name__ == "__main__":

@@ -47,7 +47,8 @@ class Relocate(TrayTask):
 
     def draw_start(self, rng: np.random.Generator, spread: float) -> tuple[Array, Array]:
         tool = _HOME + rng.uniform(-1, 1, 3) * _HOME_JITTER_M
-        return tool, _START_MIDDLE + rng.uniform(-spread, spread, 3) * _START_RANGE
+        # A narrowed region shrinks towards the edge nearest the arm.
+        return tool, _START_MIDDLE + (rng.uniform(-spread, spread, 3) - [1 - spread, 0, 0]) * _START_RANGE
 
     def command(self, action: Array) -> tuple[Array, bool]:
         return action[:3], bool(action[3] > 0)

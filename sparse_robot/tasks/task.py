@@ -114,7 +114,7 @@ class TaskEnv(gymnasium.Env[dict[str, Array], Array], ABC):
 
     @abstractmethod
     def begin(self, spread: float = 1.0) -> Array:
-        """Draw a start from the middle `spread` of the start region. In a life, this is outside help."""
+        """Draw a start from the start region, narrowed by `spread`. In a life, this is outside help."""
 
     @abstractmethod
     def act(self, action: Array) -> Array: ...
