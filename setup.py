@@ -15,7 +15,16 @@ EXTRAS = {
 }
 EXTRAS["all"] = sorted(set().union(*EXTRAS.values()))
 EXTRAS["bench"] = ["stable-baselines3>=2.4"]
-EXTRAS["dev"] = ["pytest>=8", "pytest-xdist", "hypothesis", "ruff", "mypy", "import-linter", "types-PyYAML", "setuptools"]
+EXTRAS["dev"] = [
+    "pytest>=8",
+    "pytest-xdist",
+    "hypothesis",
+    "ruff",
+    "mypy",
+    "import-linter",
+    "types-PyYAML",
+    "setuptools",
+]
 
 
 def files(pattern):

@@ -120,7 +120,9 @@ def train(peer, task, seed, steps, demos, demo_spread, options, every_steps=600,
         if step % every_steps == 0:
             cpu_seconds += time.process_time() - since
             result = evaluate(evaluation_env, lambda *seen: agent.act(task.features(*seen), explore=False), episodes)
-            curve.append({"steps": step, **result._asdict(), "cpu_seconds": round(cpu_seconds, 2), "human_resets": resets})
+            curve.append(
+                {"steps": step, **result._asdict(), "cpu_seconds": round(cpu_seconds, 2), "human_resets": resets}
+            )
             since = time.process_time()
             if len(curve) >= 3 and all(point["success"] >= 0.9 for point in curve[-3:]):
                 break

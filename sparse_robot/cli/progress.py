@@ -40,7 +40,9 @@ class Progress:
             self._console.print(f"Resuming at step {summary['steps']}.")
         for point in summary["curve"][len(last["curve"]) :]:
             minutes = point["steps"] * self._minutes_per_step
-            self._console.print(f"{minutes:5.1f} min  success {point['success']:4.0%} ({point['source']})  {_status(summary)}")
+            self._console.print(
+                f"{minutes:5.1f} min  success {point['success']:4.0%} ({point['source']})  {_status(summary)}"
+            )
         if summary["help_calls"] > last["help_calls"]:
             self._console.print(f"Help was needed: {summary['last_help']}. The scene was reset, and that is counted.")
         completed = summary["steps"] * self._minutes_per_step

@@ -12,7 +12,8 @@ def train(
     out: Annotated[Path, typer.Option(help="The run's folder. The same one again resumes.")],
     task: Annotated[str | None, typer.Argument(help="relocate (the default), push, tabletop, or module:Id.")] = None,
     method: Annotated[
-        str | None, typer.Option(help="forward-backward (the default), medal, episodic, naive, cloning, or a .yaml file.")
+        str | None,
+        typer.Option(help="forward-backward (the default), medal, episodic, naive, cloning, or a .yaml file."),
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="The run's total in robot time. 10 by default.")] = None,
     steps: Annotated[int | None, typer.Option(help="The run's total in steps.")] = None,

@@ -67,7 +67,9 @@ def _read_arrays(path: Path) -> dict[str, Array]:
 
 def _from_ours(arrays: dict[str, Array]) -> list[Demonstration]:
     if arrays["format_version"] != FORMAT_VERSION:
-        raise ValueError(f"their format is {arrays['format_version']} and this version reads {FORMAT_VERSION}. Upgrade.")
+        raise ValueError(
+            f"their format is {arrays['format_version']} and this version reads {FORMAT_VERSION}. Upgrade."
+        )
     lengths = arrays["lengths"]
     readings = np.split(arrays["readings"].astype(np.float32), np.cumsum(lengths + 1))
     actions = np.split(arrays["actions"].astype(np.float32), np.cumsum(lengths))
@@ -87,7 +89,9 @@ def _from_earl(arrays: dict[str, Array], task: Task) -> list[Demonstration]:
                 for name in ("observations", "actions", "next_observations")
             )
             readings = np.concatenate([before[:1], after])[:, :6]
-            demonstrations.append(Demonstration(phase, task.goal_at(before[0, 6:10]), readings, np.clip(actions, -1, 1)))
+            demonstrations.append(
+                Demonstration(phase, task.goal_at(before[0, 6:10]), readings, np.clip(actions, -1, 1))
+            )
     return demonstrations
 
 

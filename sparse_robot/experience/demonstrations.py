@@ -33,7 +33,8 @@ class Demonstration:
 
 
 def _follow(env: TaskEnv, script: Script, readings: Array, goal: Goal | None) -> tuple[list[Array], list[Array]]:
-    trail, actions = [readings], []
+    trail = [readings]
+    actions: list[Array] = []
     while len(actions) < env.task.episode_steps and (action := script(trail[-1])) is not None:
         actions.append(np.clip(action, -1, 1).astype(np.float32))
         trail.append(env.act(actions[-1]))

@@ -68,11 +68,7 @@ class History:
                 self.help_calls += 1
                 self.last_help = event.details["reason"]
 
-    def recent_success(self, count: int = 20, probes_only: bool = False) -> float | None:
+    def recent_success(self, count: int = 20) -> float | None:
         """The share of the last forward attempts that the sensor judged a success."""
-        results = [
-            outcome.success
-            for outcome in self.outcomes
-            if outcome.segment.phase == FORWARD and (outcome.segment.probe or not probes_only)
-        ][-count:]
+        results = [outcome.success for outcome in self.outcomes if outcome.segment.phase == FORWARD][-count:]
         return sum(results) / len(results) if results else None

@@ -54,7 +54,6 @@ class Replay:
         self.centres = Column(goal_shape, np.float32)
         self.tolerances = Column(goal_shape, np.float32)
         self.segment_starts = Column()  # the first row of each row's segment
-        self.steps_to_goal = Column((), np.float32)  # infinite unless the segment went on to reach its goal
         self._pools: defaultdict[str, Column] = defaultdict(Column)
         self._open_segment: tuple[str, int] | None = None
         self._open_start = 0
@@ -75,13 +74,10 @@ class Replay:
         self.centres.append(segment.goal.centre)
         self.tolerances.append(segment.goal.tolerance)
         self.segment_starts.append(self._open_start)
-        self.steps_to_goal.append(np.inf)
         for pool in ("all", origin, f"{origin}/{segment.phase}"):
             self._pools[pool].append(row)
-        if step.segment_end:
-            self._open_segment = None
-            for earlier in range(self._open_start, row + 1) if step.terminated else ():
-                self.steps_to_goal.values[earlier] = row + 1 - earlier
+        if step.terminated:
+            for earlier in range(self._open_start, row + 1):
                 self._pools["successes"].append(earlier)
 
     def windows(self, first_rows: Array, length: int) -> Windows:

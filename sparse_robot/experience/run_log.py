@@ -88,7 +88,9 @@ class RunLog:
             )  # fmt: skip
 
     def length(self, arm: int = 0) -> int:
-        return int(self._database.execute("SELECT IFNULL(MAX(seq) + 1, 0) FROM steps WHERE arm = ?", (arm,)).fetchone()[0])
+        return int(
+            self._database.execute("SELECT IFNULL(MAX(seq) + 1, 0) FROM steps WHERE arm = ?", (arm,)).fetchone()[0]
+        )
 
     def scene(self, arm: int = 0) -> Array | None:
         row = self._database.execute("SELECT snapshot FROM scenes WHERE arm = ?", (arm,)).fetchone()

@@ -20,7 +20,9 @@ _SATURATION_COST = 1e-3  # keeps tanh where it still has a gradient
 
 
 class ActorCritic:
-    def __init__(self, settings: LearnerSettings, objective: Objective, parts: Sequence[Part], context: Context) -> None:
+    def __init__(
+        self, settings: LearnerSettings, objective: Objective, parts: Sequence[Part], context: Context
+    ) -> None:
         self.settings = settings
         self.discount = objective.discount or context.task.discount
         self._ends_on_success = objective.ends_on_success
@@ -47,7 +49,12 @@ class ActorCritic:
 
     def tensors(self) -> dict[str, Tensor]:
         followers = {"steady_actor": self.steady_actor.flat, "target_critics": self._target_critics.flat}
-        return self._actor_adam.tensors("actor") | self._critic_adam.tensors("critics") | followers | {"updates": self._updates}
+        return (
+            self._actor_adam.tensors("actor")
+            | self._critic_adam.tensors("critics")
+            | followers
+            | {"updates": self._updates}
+        )
 
     def values(self, features: Tensor, actions: Tensor, trainable: bool = False) -> Tensor:
         """Each critic's Q, [critics, B]."""

@@ -17,7 +17,7 @@ from pydantic import Field
 from sparse_robot.arrays import Array
 from sparse_robot.errors import UserError
 from sparse_robot.experience.history import History
-from sparse_robot.experience.records import Segment, Step
+from sparse_robot.experience.records import Segment
 from sparse_robot.experience.replay import Replay, Windows
 from sparse_robot.tasks.task import Goal, Script, Task
 from sparse_robot.validation import Settings
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from sparse_robot.learning.actor_critic import ActorCritic
     from sparse_robot.learning.batch import Batch
 
+SettingsClass = type[Settings]
 AnyModel = TypeVar("AnyModel", bound="Model")
 
 
@@ -51,16 +52,13 @@ class Context:
 class Part:
     """A subclass with settings of its own sets `Settings` to a subclass of its seam's."""
 
-    Settings: ClassVar[type[Settings]] = Settings
+    Settings: ClassVar[SettingsClass] = Settings
     needs_pools: ClassVar[tuple[str, ...]] = ()  # demonstration pools that must not be empty
 
     def __init__(self, settings: Any, context: Context) -> None:
         self.settings = settings
         self.context = context
         self.task = context.task
-
-    def observe(self, step: Step) -> None:
-        """Hears each step once the replay has it, and again on a resume. Only on the learner's side."""
 
 
 @dataclass(frozen=True)
@@ -92,7 +90,7 @@ class ScheduleSettings(Settings):
 class Schedule(Part):
     """Decides the next segment from the history alone, so a resume needs no state of its own."""
 
-    Settings = ScheduleSettings
+    Settings: ClassVar[SettingsClass] = ScheduleSettings
     objectives_used: ClassVar[tuple[str, ...]] = ("task",)
 
     def interruption(self, readings: Array) -> Plan | AskForHelp | None:
@@ -129,7 +127,7 @@ class SourceSettings(TermSettings):
 
 
 class BatchSource(Part, ABC):
-    Settings = SourceSettings
+    Settings: ClassVar[SettingsClass] = SourceSettings
 
     @abstractmethod
     def ready(self) -> bool:
@@ -149,7 +147,7 @@ class BatchSource(Part, ABC):
 class RewardTerm(Part, ABC):
     """Computed when a batch is drawn, so a better reward applies to the whole past."""
 
-    Settings = TermSettings
+    Settings: ClassVar[SettingsClass] = TermSettings
 
     @abstractmethod
     def __call__(self, windows: Windows, reached: Array, discount: float) -> Array:
@@ -161,7 +159,7 @@ class RewardTerm(Part, ABC):
 
 
 class LossTerm(Part):
-    Settings = TermSettings
+    Settings: ClassVar[SettingsClass] = TermSettings
 
     def target(self, target: Tensor, batch: Batch, learner: ActorCritic) -> Tensor:
         return target

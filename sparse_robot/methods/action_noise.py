@@ -1,4 +1,10 @@
-"""Exploration by correlated Gaussian noise on the policy's action."""
+"""Exploration by correlated Gaussian noise on the policy's action.
+
+    deviation = scale * u * (1 + growth * (steps so far / the time limit)^2),    u drawn for each segment
+
+Calm segments succeed at precise work and wild ones find new things. An attempt that drags on has
+probably jammed, so its noise grows until it tries something else.
+"""
 
 from pydantic import Field
 
@@ -7,6 +13,8 @@ from sparse_robot.experience.records import Segment
 from sparse_robot.learning.seams import ActionFilter, Context, Stage
 from sparse_robot.tasks.noise import CorrelatedNoise
 from sparse_robot.validation import Settings
+
+_SEGMENT_FACTORS = (0.2, 1.4)
 
 
 class ActionNoiseSettings(Settings):
@@ -17,12 +25,17 @@ class ActionNoiseSettings(Settings):
 
 class ActionNoise(ActionFilter):
     Settings = ActionNoiseSettings
+    settings: ActionNoiseSettings
     stage = Stage.NOISE
 
     def __init__(self, settings: ActionNoiseSettings, context: Context) -> None:
         super().__init__(settings, context)
         self._noise = CorrelatedNoise(self.task.action_size, settings.correlation, context.rng)
+        self._scale = settings.scale
 
     def __call__(self, action: Array, readings: Array, segment: Segment) -> Array:
-        lateness = self.context.history.segment_steps(segment) / self.task.segment_steps
-        return action + self.settings.scale * (1 + self.settings.growth * lateness**2) * self._noise()
+        steps = self.context.history.segment_steps(segment)
+        if steps == 0:
+            self._scale = self.settings.scale * self.context.rng.uniform(*_SEGMENT_FACTORS)
+        lateness = min(steps / self.task.segment_steps, 1.0)
+        return action + self._scale * (1 + self.settings.growth * lateness**2) * self._noise()

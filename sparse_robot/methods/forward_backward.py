@@ -6,12 +6,13 @@ One goal-conditioned network serves both directions, and a hand-over on the time
 
 import itertools
 from abc import ABC, abstractmethod
+from typing import ClassVar
 
 from pydantic import Field
 
 from sparse_robot.arrays import Array
 from sparse_robot.experience.records import BACKWARD, FORWARD
-from sparse_robot.learning.seams import AskForHelp, Plan, Schedule, ScheduleSettings
+from sparse_robot.learning.seams import AskForHelp, Plan, Schedule, ScheduleSettings, SettingsClass
 from sparse_robot.tasks.task import Goal
 
 
@@ -22,7 +23,7 @@ class AttemptSettings(ScheduleSettings):
 class ForwardAttempts(Schedule):
     """What schedules that try the forward task share."""
 
-    Settings = AttemptSettings
+    Settings: ClassVar[SettingsClass] = AttemptSettings
 
     def probe_is_due(self) -> bool:
         earlier = (each.segment for each in reversed(self.context.history.outcomes) if each.segment.phase == FORWARD)

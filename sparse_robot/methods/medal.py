@@ -12,6 +12,7 @@ sees where things are but not the goal.
 from typing import Literal
 
 import numpy as np
+import torch
 from pydantic import Field
 from torch import Tensor
 
@@ -66,14 +67,13 @@ class MatchClassifier(Model):
         super().__init__(settings, context)
         inputs = len(self.task.layout(np.zeros(self.task.readings_size)))
         self._classifier = Classifier(inputs, settings.width, settings.learning_rate, context.rng)
-        self._calls = 0
+        self._calls = torch.zeros((), dtype=torch.int64)
 
     def logits(self, readings: Array) -> Array:
         return self._classifier.logits(self.task.layout(readings)).clip(-_MAX_LOGIT, _MAX_LOGIT)
 
     def fit(self) -> None:
-        self._calls += 1
-        if self._calls % self.settings.fit_every == 0:
+        if int(self._calls.add_(1)) % self.settings.fit_every == 0:
             replay = self.context.replay
             # Until the backward policy has acted, whatever else there is stands in for it.
             negatives = next(pool for name in (_NEGATIVES, "all") if len(pool := replay.pool(name)))
@@ -84,7 +84,7 @@ class MatchClassifier(Model):
         return self.task.layout(self.context.replay.next_readings.values[rows])
 
     def tensors(self) -> dict[str, Tensor]:
-        return self._classifier.tensors()
+        return self._classifier.tensors() | {"calls": self._calls}
 
     def metrics(self) -> dict[str, float]:
         replay = self.context.replay

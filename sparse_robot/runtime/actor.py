@@ -97,7 +97,9 @@ class Actor:
             if action_filter.stage >= first_stage:
                 action = action_filter(action, self._readings, segment)
         if not np.isfinite(action).all():
-            raise UserError(f"The action {action} is not finite, so the run stopped. Check the method's action filters.")
+            raise UserError(
+                f"The action {action} is not finite, so the run stopped. Check the method's action filters."
+            )
         return clamp(action, -1, 1).astype(np.float32)
 
     def _open_segment(self) -> tuple[Plan, Segment]:

@@ -20,7 +20,9 @@ class Evaluation(NamedTuple):
 
 def episode(env: TaskEnv, act: Act, seed: int, number: int) -> Iterator[bool]:
     """Yields after each step whether the task is done, and stops when it is."""
-    readings = env.reset(seed=int(np.random.default_rng([seed, number, *b"evaluation"]).integers(2**63)))[0]["observation"]
+    readings = env.reset(seed=int(np.random.default_rng([seed, number, *b"evaluation"]).integers(2**63)))[0][
+        "observation"
+    ]
     for _ in range(env.task.episode_steps):
         readings = env.act(act(readings, env.goal))
         yield (done := env.truly_reached(env.goal))

@@ -30,10 +30,9 @@ class Learner:
         self._replay = Replay(task)
         context = Context(task, self.rng, self.history, self._replay)
         build_parts(choices, LEARNER_SEAMS, context)
-        self._parts = list(context.parts.values())
         for number, demonstration in enumerate(demonstrations):
             for step in demonstration.steps(number):
-                self._remember(step, "demonstrations")
+                self._replay.add(step, "demonstrations")
         self._models = {name: part for name, part in context.parts.items() if isinstance(part, Model)}
         self.networks = {
             name: ActorCritic(
@@ -45,22 +44,15 @@ class Learner:
             for name, objective in settings.objectives.items()
         }
         self._in_control = "task"
-        self._tensors = {
-            f"{owner}/{name}": tensor
-            for owner, holder in (*self.networks.items(), *((f"parts.{n}", model) for n, model in self._models.items()))
-            for name, tensor in holder.tensors().items()
-        }
+        owned = {name: network.tensors() for name, network in self.networks.items()}
+        owned |= {f"parts.{name}": model.tensors() for name, model in self._models.items()}
+        self._tensors = {f"{owner}/{name}": tensor for owner in owned for name, tensor in owned[owner].items()}
 
     def observe(self, record: Record) -> None:
         self.history.add(record)
         if isinstance(record, Step):
-            self._remember(record, "life")
+            self._replay.add(record)
             self._in_control = record.segment.objective
-
-    def _remember(self, step: Step, origin: str) -> None:
-        self._replay.add(step, origin)
-        for part in self._parts:
-            part.observe(step)
 
     def pretrain(self) -> None:
         for name in self.networks:
@@ -78,8 +70,8 @@ class Learner:
             network.update()
             if network.refused_in_a_row >= _MAX_REFUSED_UPDATES:
                 raise UserError(
-                    f"The loss of the {name!r} network was not finite {_MAX_REFUSED_UPDATES} times in a row, so the run "
-                    "stopped with its last good checkpoint. Check the method's reward and loss terms."
+                    f"The loss of the {name!r} network was not finite {_MAX_REFUSED_UPDATES} times in a row, so the "
+                    "run stopped with its last good checkpoint. Check the method's reward and loss terms."
                 )
 
     def tensors(self) -> dict[str, Tensor]:
@@ -94,4 +86,6 @@ class Learner:
         return Bundle(self.history.steps, weights)
 
     def metrics(self) -> dict[str, float]:
-        return {f"{name}.{key}": value for name, model in self._models.items() for key, value in model.metrics().items()}
+        return {
+            f"{name}.{key}": value for name, model in self._models.items() for key, value in model.metrics().items()
+        }

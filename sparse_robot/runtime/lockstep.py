@@ -87,7 +87,9 @@ def _catch_up(learner: Learner, keeper: Keeper, log: RunLog, folder: RunFolder) 
         return
     trained = keeper.load()
     if trained > log.length():
-        raise UserError(f"{folder.log} has {log.length()} steps, but the weights were trained on {trained}. Put it back.")
+        raise UserError(
+            f"{folder.log} has {log.length()} steps, but the weights were trained on {trained}. Put it back."
+        )
     for seen, records in itertools.groupby(log.records(), lambda record: record.seq < trained):
         if seen:
             for record in records:

@@ -35,7 +35,9 @@ def _find_class(name: str, use: object) -> type[Part]:
     try:
         kind = pkgutil.resolve_name(use)
     except Exception as error:  # the user's module may raise anything
-        raise UserError(f"parts.{name}.use is {use!r}, which cannot be loaded: {type(error).__name__}: {error}") from error
+        raise UserError(
+            f"parts.{name}.use is {use!r}, which cannot be loaded: {type(error).__name__}: {error}"
+        ) from error
     seams = (*ACTOR_SEAMS, *LEARNER_SEAMS)
     if not (isinstance(kind, type) and issubclass(kind, seams)):
         raise UserError(f"parts.{name}.use is {use!r}, which is none of {', '.join(seam.__name__ for seam in seams)}.")
@@ -57,7 +59,9 @@ def choose_parts(settings: RunSettings) -> dict[str, PartChoice]:
 
 def _check_whole(choices: dict[str, PartChoice], settings: RunSettings) -> None:
     if not any(issubclass(each.kind, Schedule) and dict(each.settings)["share"] for each in choices.values()):
-        raise UserError(f"The method {settings.method} has no schedule. Add one, as in forward-backward+{settings.method}.")
+        raise UserError(
+            f"The method {settings.method} has no schedule. Add one, as in forward-backward+{settings.method}."
+        )
     trained: set[tuple[str, type]] = set()
     for name, choice in choices.items():
         for objective in getattr(choice.settings, "objectives", getattr(choice.kind, "objectives_used", ())):

@@ -46,7 +46,9 @@ def film(policy: Policy, path: Path) -> None:
         return
     height, width = frames[0].shape[:2]
     with replacing(path) as unfinished:
-        writer = cv2.VideoWriter(str(unfinished), cv2.VideoWriter.fourcc(*"mp4v"), 1 / policy.task.period_s, (width, height))
+        writer = cv2.VideoWriter(
+            str(unfinished), cv2.VideoWriter.fourcc(*"mp4v"), 1 / policy.task.period_s, (width, height)
+        )
         for frame in frames:
             writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
         writer.release()

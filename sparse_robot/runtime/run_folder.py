@@ -89,11 +89,15 @@ class RunFolder:
                 self.path.mkdir(parents=True, exist_ok=True)
                 names = {name for name in os.listdir(self.path) if not name.startswith(".")}
                 if names and self.description.name not in names:
-                    raise UserError(f"{self.path} holds other files, such as {min(names)}, and no run. Choose another --out.")
+                    raise UserError(
+                        f"{self.path} holds other files, such as {min(names)}, and no run. Choose another --out."
+                    )
                 for role in ("actor", "learner"):
                     locks.enter_context(filelock.FileLock(self.path / f".{role}.lock", timeout=0))
             except filelock.Timeout as error:
-                raise UserError(f"Another trainer is already using {self.path}. Stop it, or choose another --out.") from error
+                raise UserError(
+                    f"Another trainer is already using {self.path}. Stop it, or choose another --out."
+                ) from error
             except OSError as error:
                 raise UserError(f"The run folder {self.path} cannot be written: {error.strerror}.") from error
             yield

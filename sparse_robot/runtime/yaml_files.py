@@ -1,5 +1,7 @@
 """Reading the YAML that users type."""
 
+import contextlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,20 @@ class _Loader(yaml.SafeLoader):
                     waiting.append((value, depth + 1))
             elif isinstance(child, yaml.SequenceNode):
                 waiting += [(value, depth + 1) for value in child.value]
-        return super().construct_document(node)  # type: ignore[no-untyped-call]
+        return super().construct_document(node)
+
+
+def _construct_number(loader: _Loader, node: yaml.ScalarNode) -> int | float | str:
+    """Decimal only. YAML 1.1 reads 010 as 8 and 1:30 as 90, and leaves 3e-4 a string."""
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return kind(node.value)
+    return str(node.value)
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+]?[\d.]+[eE][-+]?\d+$"), list("-+.0123456789"))
+for _tag in ("int", "float"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _construct_number)
 
 
 def parse(text: str | bytes, origin: str) -> Any:

@@ -35,7 +35,9 @@ class Scene:
     @property
     def rim(self) -> tuple[float, float, float]:
         """The least and greatest x, and the greatest y."""
-        near, other = (height / math.tan(self.wall_slope_rad) for height in (self.near_wall_height_m, self.wall_height_m))
+        near, other = (
+            height / math.tan(self.wall_slope_rad) for height in (self.near_wall_height_m, self.wall_height_m)
+        )
         x, depth = self.centre_x_m, self.half_depth_m
         return x - depth - near, x + depth + other, self.half_width_m + other
 

@@ -14,7 +14,9 @@ def estimate_object(last: Array, sighting: Array | None, tool: Array, tool_step:
     """A held object moves with the hand, a hidden one stays, and sightings of a still one are averaged."""
     if holding:
         in_hand = tool + _IN_HAND
-        return np.clip((last if sighting is None else sighting) + tool_step, in_hand - _SLACK_IN_HAND, in_hand + _SLACK_IN_HAND)
+        return np.clip(
+            (last if sighting is None else sighting) + tool_step, in_hand - _SLACK_IN_HAND, in_hand + _SLACK_IN_HAND
+        )
     if sighting is None:
         return last
     surprise = sighting - last

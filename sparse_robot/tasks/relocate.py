@@ -24,7 +24,9 @@ _START_RANGE = np.array([0.027, 0.031, 0])  # everywhere that the cube fits at a
 
 
 def _half(side: int) -> Goal:
-    return Goal(np.array([_X, side * 0.058, _CUBE_M / 2, 0], np.float32), np.array([0.06, 0.05, 0.008, 0.5], np.float32))
+    return Goal(
+        np.array([_X, side * 0.058, _CUBE_M / 2, 0], np.float32), np.array([0.06, 0.05, 0.008, 0.5], np.float32)
+    )
 
 
 class Relocate(TrayTask):

@@ -45,9 +45,13 @@ class Tabletop(Task):
         return np.asarray((((achieved - goal.centre) / goal.tolerance) ** 2).sum(axis=-1) <= 1)
 
     def features(self, readings: Array, goal: Goal) -> Array:
+        """The ways from gripper to mug and from each to its goal, as directions and distances."""
         to_mug = readings[..., _MUG] - readings[..., _GRIPPER]
         ways = np.concatenate([to_mug, goal.centre - readings[..., :4]], axis=-1)
-        return np.concatenate([ways / 2.5, np.tanh(2 * ways), readings[..., 4:5] * 2 + 1], axis=-1)
+        distances = np.hypot(ways[..., 0::2], ways[..., 1::2])
+        directions = ways / (distances + _STEP).repeat(2, axis=-1)
+        near = 2 * np.exp(-distances / _REACH) - 1
+        return np.concatenate([directions, near, distances / _EDGE, readings[..., 4:5] * 2 + 1], axis=-1)
 
     def layout(self, readings: Array) -> Array:
         return readings[..., :5] / 2

@@ -97,7 +97,7 @@ class Task(ABC):
         return False
 
 
-class TaskEnv(gymnasium.Env[dict[str, Array], Array], ABC):
+class TaskEnv(gymnasium.Env[Any, Array], ABC):
     """A life calls `begin` once and then only `act`. `reset` and `step` wrap the two as a goal environment."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 10}  # noqa: RUF012

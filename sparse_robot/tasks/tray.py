@@ -113,7 +113,9 @@ class TrayEnv(TaskEnv):
         jaw = JAW_CLOSED_RAD if self.task.command(still)[1] else JAW_OPEN_RAD
         while True:  # until the object is in view, as whoever placed it would make sure
             tool, thing = self.task.draw_start(rng, spread)
-            self.twin.arrange(self.task.gate.kinematics.joints_for(tool.tolist(), jaw), thing, rng.uniform(0, 2 * np.pi))
+            self.twin.arrange(
+                self.task.gate.kinematics.joints_for(tool.tolist(), jaw), thing, rng.uniform(0, 2 * np.pi)
+            )
             self._take_up(np.zeros(at.SIZE, np.float32))
             if self.act(still)[at.SEEN]:
                 self._readings[at.TOOL_STEP] = 0

@@ -25,7 +25,9 @@ class Waypoints:
             way = self._points[0] - readings[at.TARGET]
             if np.abs(way).max() > _ARRIVED_M and self._steps < _PATIENCE_STEPS:
                 self._steps += 1
-                return np.append(np.clip(way / self._max_step_m, -1, 1), 1 if self._gripping > 0 else -1)[: self._action_size]
+                return np.append(np.clip(way / self._max_step_m, -1, 1), 1 if self._gripping > 0 else -1)[
+                    : self._action_size
+                ]
             self._points.pop(0)
             self._gripping -= 1
             self._steps = 0
