@@ -23,13 +23,21 @@ lerobot-sac:
     steps: 12000
     demos: 10
     demo_spread: 0.2
-    options: {temperature_init: 0.01, discount: 0.97, use_backup_entropy: false}
+    options:
+      temperature_init: 0.01
+      discount: 0.97
+      use_backup_entropy: false
+      # Our own learner's values, with which it learns far sooner than with its defaults.
+      batch_size: 128
+      actor_lr: 0.001
+      critic_lr: 0.001
+      critic_target_update_weight: 0.05
 sb3-sac:
   seeds: 10
   peer:
     <<: *peer
     peer: sb3
-    options: {ent_coef: auto_0.01, gamma: 0.97, n_steps: 3}
+    options: {ent_coef: auto_0.01, gamma: 0.97, n_steps: 3, batch_size: 128, learning_rate: 0.001, tau: 0.05}
 tabletop:
   seeds: 5
   train: {task: tabletop, method: forward-backward, steps: 40000, demos: EARL, evaluation.every_steps: 1000}
