@@ -17,7 +17,7 @@ class LearnerSettings(Settings):
     steady_rate: float = Field(0.02, gt=0, le=1, description="How fast the deployed average follows the actor.")
     target_noise: float = Field(0.1, ge=0, le=2, description="On the next action in a target.")
     actor_every: int = Field(2, ge=1, le=100, description="Critic updates to one of the actor.")
-    updates_per_step: int = Field(1, ge=0, le=100, description="Of the network that is in control.")
+    updates_per_step: int = Field(1, ge=0, le=100, description="Of the task's network, and of any other in control.")
     warm_up_steps: int = Field(1500, ge=0, description="Over which the critics' say in the actor's loss grows from 0.")
     pretrain_updates: int = Field(500, ge=0, le=10**6, description="On the demonstrations, before the first step.")
 

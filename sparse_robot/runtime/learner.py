@@ -59,8 +59,9 @@ class Learner:
             self._update(name, self._settings.pretrain_updates if len(self._replay) else 0)
 
     def train(self) -> None:
-        """The updates that one step pays for."""
-        self._update(self._in_control, self._settings.updates_per_step)
+        """The updates that one step pays for: of the deployed network, and of any other that took the step."""
+        for name in dict.fromkeys(("task", self._in_control)):
+            self._update(name, self._settings.updates_per_step)
 
     def _update(self, name: str, count: int) -> None:
         network = self.networks[name]
