@@ -10,5 +10,3 @@ parts:
     pool: successes
   cloning:
     use: sparse_robot.methods.cloning:Cloning
-  noise:
-    use: sparse_robot.methods.action_noise:ActionNoise

@@ -1,6 +1,7 @@
 # Baseline: copy the demonstrations, then learn nothing more. The life only exercises that policy.
 learner:
   critics: 0
+  learning_rate: 0.001
   actor_every: 1
   pretrain_updates: 2000
   updates_per_step: 0

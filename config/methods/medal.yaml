@@ -8,6 +8,7 @@ parts:
     use: sparse_robot.methods.medal:Medal
   unstuck:
     use: sparse_robot.methods.unstuck:Unstuck
+    patience: 5  # a backward segment never counts as a success here
   classifier:
     use: sparse_robot.methods.medal:MatchClassifier
   match_reward:

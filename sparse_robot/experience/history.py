@@ -23,7 +23,6 @@ class History:
     def __init__(self) -> None:
         self.steps = 0
         self.segments = 0
-        self._segment_steps = 0
         self.phase = ""
         self.lifetime_reward = 0
         self.first_success_step: int | None = None
@@ -36,10 +35,6 @@ class History:
         self.segments_at_last_reset = 0
         self.forward_segment: Segment | None = None  # the latest
 
-    def segment_steps(self, segment: Segment) -> int:
-        """How many steps the open segment has had."""
-        return self._segment_steps if segment.number < self.segments else 0
-
     def add(self, record: Record) -> None:
         if isinstance(record, Step):
             self._add_step(record)
@@ -48,7 +43,6 @@ class History:
 
     def _add_step(self, step: Step) -> None:
         segment = step.segment
-        self._segment_steps = self.segment_steps(segment) + 1
         self.steps, self.segments, self.phase = step.seq + 1, segment.number + 1, segment.phase
         self.lifetime_reward += step.task_success
         if step.task_success and self.first_success_step is None:

@@ -1,5 +1,6 @@
-"""The off-policy learner of one network: TD3 (Fujimoto et al., 2018) with LayerNorm critics and n-step targets.
+"""The off-policy learner of one network: SAC (Haarnoja et al., 2018) with LayerNorm critics and n-step targets.
 
+Entropy is in the actor's loss but not in the targets, so values keep the range that the rewards declare.
 What it trains on, what it is paid and what else it minimises all come from parts.
 """
 
@@ -11,12 +12,13 @@ from torch import Tensor
 
 from sparse_robot.learning.batch import Batch, fold, reached_at_each_step
 from sparse_robot.learning.networks import Adam, Mlp
-from sparse_robot.learning.policy import make_actor
+from sparse_robot.learning.policy import make_actor, sample_action
 from sparse_robot.learning.seams import BatchSource, Context, LossTerm, Part, RewardTerm
 from sparse_robot.learning.settings import LearnerSettings, Objective
 from sparse_robot.tasks.task import Goal
 
-_SATURATION_COST = 1e-3  # keeps tanh where it still has a gradient
+_GAUSSIAN_ENTROPY = 1.4189  # of a standard normal
+_TEMPERATURE_RANGE = (1e-6, 10.0)
 
 
 class ActorCritic:
@@ -36,11 +38,14 @@ class ActorCritic:
         generator = torch.Generator().manual_seed(int(context.rng.integers(2**63)))
         self.actor = make_actor(context.task, settings).randomise(generator)
         self.steady_actor = self.actor.clone()
-        features, *hidden, actions = self.actor.sizes
-        self.critics = Mlp([features + actions, *hidden, 1], settings.critics, layer_norm=True).randomise(generator)
+        features, *hidden, _ = self.actor.sizes
+        self.critics = Mlp(
+            [features + context.task.action_size, *hidden, 1], settings.critics, layer_norm=True
+        ).randomise(generator)
         self._target_critics = self.critics.clone()
-        self._actor_adam = Adam(self.actor, settings.learning_rate, settings.weight_decay)
-        self._critic_adam = Adam(self.critics, settings.learning_rate, settings.weight_decay)
+        self._actor_adam = Adam(self.actor, settings.learning_rate)
+        self._critic_adam = Adam(self.critics, settings.learning_rate)
+        self._temperature = torch.tensor(settings.temperature)
         self._updates = torch.zeros((), dtype=torch.int64)
 
     @property
@@ -53,7 +58,7 @@ class ActorCritic:
             self._actor_adam.tensors("actor")
             | self._critic_adam.tensors("critics")
             | followers
-            | {"updates": self._updates}
+            | {"updates": self._updates, "temperature": self._temperature}
         )
 
     def values(self, features: Tensor, actions: Tensor, trainable: bool = False) -> Tensor:
@@ -95,8 +100,7 @@ class ActorCritic:
         return fold(task, windows, rewards, reached & self._ends_on_success, self.discount)
 
     def _target(self, batch: Batch) -> Tensor:
-        noise = torch.from_numpy(self._context.rng.standard_normal(batch.actions.shape, np.float32))
-        actions = self.actor(batch.next_features)[0].tanh_().add_(noise, alpha=self.settings.target_noise).clamp_(-1, 1)
+        actions = sample_action(self.actor(batch.next_features)[0], self._context.rng)[0]
         values = self._target_critics(torch.cat([batch.next_features, actions], dim=1)).amin(dim=(0, 2))
         target = torch.addcmul(batch.returns, batch.bootstrap, values)
         for term in self._losses:
@@ -106,12 +110,20 @@ class ActorCritic:
     def _update_actor(self, batch: Batch | None) -> None:
         losses = [loss for term in self._losses if (loss := term.actor_loss(self)) is not None]
         if batch is not None:
-            raw = self.actor(batch.features, trainable=True)[0]
+            # Critics that have seen little are confidently wrong, and would undo what cloning has taught.
             trust = min(1.0, (self._context.history.steps + 1) / (self.settings.warm_up_steps + 1))
-            value = self.values(batch.features, raw.tanh()).mean()
-            losses.append(_SATURATION_COST * raw.square().mean() - trust * value)
+            losses.append(-trust * self._soft_value(batch.features))
         if losses:
             self._actor_adam.minimise(sum(losses[1:], losses[0]))
             # A plain mean at first, so that the random start is forgotten at once.
             rate = max(self.settings.steady_rate, 4 / (3 + int(self._actor_adam.state["steps"])))
             self.steady_actor.flat.lerp_(self.actor.flat, rate)
+
+    def _soft_value(self, features: Tensor) -> Tensor:
+        """The mean of Q + temperature * entropy. Also steers the temperature towards the wanted entropy."""
+        actions, log_deviation = sample_action(self.actor(features, trainable=True)[0], self._context.rng)
+        entropy = (log_deviation + (1.000001 - actions.square()).log()).mean() + _GAUSSIAN_ENTROPY
+        temperature, rate = float(self._temperature), self.settings.temperature_rate
+        changed = temperature * (1 + rate if entropy.item() < self.settings.entropy else 1 - rate)
+        self._temperature.fill_(min(max(changed, _TEMPERATURE_RANGE[0]), _TEMPERATURE_RANGE[1]))
+        return self.values(features, actions).mean() + temperature * actions.shape[1] * entropy

@@ -56,10 +56,9 @@ class Mlp:
 class Adam:
     """Adam (Kingma and Ba, 2015) that refuses a step whose gradient is not finite."""
 
-    def __init__(self, network: Mlp, learning_rate: float, weight_decay: float = 0.0) -> None:
+    def __init__(self, network: Mlp, learning_rate: float) -> None:
         self._network = network
         self._learning_rate = learning_rate
-        self._weight_decay = weight_decay
         self.state = {
             "mean": torch.zeros_like(network.flat),
             "square": torch.zeros_like(network.flat),
@@ -77,8 +76,6 @@ class Adam:
         mean = self.state["mean"].lerp_(gradient, 0.1)
         square = self.state["square"].lerp_(gradient.square_(), 0.001)
         rate = self._learning_rate * math.sqrt(1 - 0.999**steps) / (1 - 0.9**steps)
-        if self._weight_decay:
-            self._network.flat.mul_(1 - self._learning_rate * self._weight_decay)
         self._network.flat.addcdiv_(mean, square.sqrt().add_(1e-9), value=-rate)
 
     def tensors(self, name: str) -> dict[str, Tensor]:

@@ -10,13 +10,14 @@ from torch import Tensor
 
 from sparse_robot.learning.actor_critic import ActorCritic
 from sparse_robot.learning.batch import as_tensor, network_actions
+from sparse_robot.learning.policy import mean_action
 from sparse_robot.learning.seams import LossTerm, TermSettings
 from sparse_robot.methods.pools import draw_rows
 
 
 class CloningSettings(TermSettings):
     weight: float = Field(0.1, ge=0, description="Against the critics' value, which is within 0..1.")
-    batch_size: int = Field(64, ge=1, le=65536, description="Steps cloned in an update.")
+    batch_size: int = Field(32, ge=1, le=65536, description="Steps cloned in an update.")
     latest: int | None = Field(None, ge=1, description="Only this many of the newest successful steps.")
 
 
@@ -29,7 +30,9 @@ class Cloning(LossTerm):
         if not len(successes := replay.pool("successes")):
             return None
         steps = replay.windows(draw_rows(successes, settings.batch_size, self.context.rng, settings.latest), 1)
-        actions = learner.actor(as_tensor(self.task.features(steps.readings, steps.goal)), trainable=True)[0].tanh()
+        actions = mean_action(
+            learner.actor(as_tensor(self.task.features(steps.readings, steps.goal)), trainable=True)[0]
+        )
         return settings.weight * (actions - network_actions(self.task, steps)).square().mean()
 
 

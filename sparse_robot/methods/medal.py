@@ -31,7 +31,7 @@ _MAX_LOGIT = 5.0
 
 
 class MedalSettings(AttemptSettings):
-    backward_share: float = Field(0.6, gt=0, le=10, description="A backward segment's length, in forward ones.")
+    backward_share: float = Field(0.4, gt=0, le=10, description="A backward segment's length, in forward ones.")
 
 
 class Medal(Alternating):

@@ -49,6 +49,7 @@ class Actor:
         self._unlogged: list[Record] = []
         self._readings = self._enter_scene()
         self._open: tuple[Plan, Segment] | None = None
+        self._deadline = 0
         self._scripted_action: Array | None = None
 
     def _enter_scene(self) -> Array:
@@ -72,7 +73,7 @@ class Actor:
 
         reached = bool(task.reached(after, segment.goal))
         terminated = reached and plan.ends_on_success
-        timed_out = self.history.segment_steps(segment) + 1 >= plan.max_steps
+        timed_out = self.history.steps + 1 >= self._deadline
         ended = terminated or timed_out or bool(plan.hand_over and plan.hand_over(after))
         if plan.script and not ended:
             self._scripted_action = plan.script(after)
@@ -91,7 +92,7 @@ class Actor:
         action = self._scripted_action
         if plan.script is None or action is None:
             policy = self._policies[f"{plan.objective}/{'steady_actor' if plan.probe else 'actor'}"]
-            action = policy.act(self._readings, segment.goal)
+            action = policy.act(self._readings, segment.goal, None if plan.probe else self._rng)
         first_stage = Stage.TAKEOVER if plan.probe or plan.script else Stage.PLANNING
         for action_filter in self._filters:
             if action_filter.stage >= first_stage:
@@ -110,6 +111,7 @@ class Actor:
                 continue
             self._scripted_action = plan.script(self._readings) if plan.script else None
             if plan.script is None or self._scripted_action is not None:
+                self._deadline = self.history.steps + plan.max_steps
                 return plan, Segment(self.history.segments, plan.phase, plan.objective, plan.goal, plan.probe)
         raise UserError(f"The method's schedules gave {_MAX_EMPTY_PLANS} plans in a row with no step in them.")
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from sparse_robot.errors import UserError
 from sparse_robot.learning.policy import Policy
 from sparse_robot.runtime import best_policy
 from sparse_robot.runtime.checkpoints import load_checkpoint, save_checkpoint
@@ -35,12 +36,16 @@ class Keeper:
         self._evaluation_of_best: Evaluation | None = None
         self._clocks = time.monotonic(), time.process_time()
 
-    def load(self) -> int:
+    def load(self, logged_steps: int) -> int:
         """Restore the learner, and return the number of steps that it had trained on."""
         state = load_checkpoint(self._folder.checkpoint, self._tensors, self._settings)
         self._learner.rng.bit_generator.state = state.pop("rng")
-        self._ledger = _Ledger(**state)
-        return self._ledger.steps
+        self._ledger = ledger = _Ledger(**state)
+        if ledger.steps and not logged_steps:
+            raise UserError(f"{self._folder.log} has no steps, but the weights trained on {ledger.steps}. Put it back.")
+        # A power cut can take the log's last moments and spare the checkpoint.
+        ledger.curve = [point for point in ledger.curve if point["steps"] <= logged_steps]
+        return ledger.steps
 
     def after_training(self) -> None:
         """Call after pre-training, and after each step's updates."""

@@ -85,11 +85,7 @@ def _catch_up(learner: Learner, keeper: Keeper, log: RunLog, folder: RunFolder) 
         learner.pretrain()
         keeper.after_training()
         return
-    trained = keeper.load()
-    if trained > log.length():
-        raise UserError(
-            f"{folder.log} has {log.length()} steps, but the weights were trained on {trained}. Put it back."
-        )
+    trained = keeper.load(log.length())
     for seen, records in itertools.groupby(log.records(), lambda record: record.seq < trained):
         if seen:
             for record in records:

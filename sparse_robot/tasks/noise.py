@@ -1,4 +1,4 @@
-"""Noise that drifts, as a hand does. Exploration and scripted demonstrators share it."""
+"""Noise that drifts, as a hand does. For scripted demonstrators and random walks."""
 
 import math
 

@@ -52,7 +52,7 @@ def test_train_then_eval(cli, folder):
     assert [(point["steps"], point["source"]) for point in figures["curve"]] == [(120, "twin")]
     description = json.loads(folder.description.read_text())
     assert (description["format_version"], description["code_version"]) == (1, sparse_robot.__version__)
-    assert description["settings"]["parts"]["noise"]["scale"] > 0
+    assert description["settings"]["parts"]["cloning"]["weight"] > 0
     assert cv2.imread(str(folder.curve)).std() > 5
     assert cv2.VideoCapture(str(folder.video)).read()[1].std() > 5
     evaluation = json.loads(cli("eval", "run", "--episodes", 2, "--json").stdout)

@@ -32,7 +32,7 @@ def test_relocate_is_learned_with_no_resets_and_beats_cloning(train, method, min
 def test_a_part_from_outside_the_package_changes_what_is_learned(train, request):
     method, effort = str(request.config.rootpath / "examples/gentle.yaml"), {}
     for weight in (0, 3):
-        options = (f"parts.effort.weight={weight}", "learner.warm_up_steps=0", "parts.noise.scale=0.1")
+        options = (f"parts.effort.weight={weight}", "learner.warm_up_steps=0")
         folder, _ = train(*options, task="slider:Slider-v0", method=method, steps=900, out=str(weight))
         effort[weight] = np.mean([step.action**2 for step in steps(folder)[600:] if step.chooser == "policy"])
     assert effort[3] < 0.5 * effort[0]

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from helpers import context_of, live, steps
 
-from sparse_robot.experience.records import Event, Segment
+from sparse_robot.experience.records import Event
 from sparse_robot.learning.seams import AskForHelp
-from sparse_robot.methods.action_noise import ActionNoise
 from sparse_robot.methods.forward_backward import ForwardBackward
 from sparse_robot.methods.unstuck import Unstuck
 from sparse_robot.sim.twin import Twin
@@ -78,19 +77,6 @@ def test_a_cube_that_left_the_tray_is_counted_once_and_the_life_goes_on(train, m
     assert (summary["human_resets"], summary["human_seconds"], summary["escapes"]) == (1, 5, 1)
     assert "lost" in summary["last_help"]
     assert Relocate.scene.contains(*steps(folder)[-1].readings[9:11])
-
-
-def test_noise_grows_late_in_a_segment():
-    noise = part(ActionNoise)
-    history, early, late = noise.context.history, [], []
-    for _ in range(500):
-        segment = Segment(0, "forward", "task", Tabletop.start_region)
-        history.segment_steps = lambda _: 0
-        early.append(noise(np.zeros(3), START, segment))
-        history.segment_steps = lambda _: Tabletop.segment_steps
-        late.append(noise(np.zeros(3), START, segment))
-    assert np.std(early) == pytest.approx(0.35 * 0.872, rel=0.1)  # the root mean square of U(0.2, 1.4)
-    assert np.std(late) / np.std(early) == pytest.approx(4, rel=0.1)
 
 
 def test_episodic_is_charged_for_every_reset_and_the_others_are_one_unbroken_life(train):

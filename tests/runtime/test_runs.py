@@ -63,7 +63,7 @@ def test_updates_made_since_the_last_checkpoint_are_made_again(train, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "change", ["seed=1", "task=push", "method=naive", "demos=2", "parts.noise.scale=0", "parts.noise=null"]
+    "change", ["seed=1", "task=push", "method=naive", "demos=2", "parts.cloning.weight=0", "parts.cloning=null"]
 )
 def test_a_run_is_never_overwritten(train, change):
     folder, _ = train(task="tabletop", steps=5, demos=1)
@@ -113,7 +113,7 @@ def test_bad_weights_are_an_error_never_a_fresh_network(train, harm, message):
 
 def test_a_missing_log_is_an_error(train):
     train(task="tabletop", steps=5, demos=1)[0].log.unlink()
-    with pytest.raises(UserError, match="has 0 steps, but the weights were trained on 5"):
+    with pytest.raises(UserError, match="has no steps, but the weights trained on 5"):
         train(steps=10)
 
 

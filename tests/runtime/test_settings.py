@@ -55,7 +55,7 @@ def test_set_beats_flags_which_beat_the_file_which_beats_the_preset(config):
     ("assignment", "message"),
     [
         ("learner.widht=3", "no setting 'learner.widht'. Did you mean 'width'?"),
-        ("parts.noise.scal=3", "no setting 'parts.noise.scal'. Did you mean 'scale'?"),
+        ("parts.cloning.wait=3", "no setting 'parts.cloning.wait'. Choose from objectives, weight"),
         ("objectives.task.discont=0.5", "Did you mean 'discount'?"),
         ("parts.nose.scale=3", "no part named 'nose'"),
         ("learner.width=wide", "learner.width is 'wide', but it should be a valid integer"),
@@ -126,7 +126,7 @@ KEYS = sorted({key for name in preset_names() for key in flatten(resolve(method=
 TEXT = st.text("01e-.:[]{}, &*!#'\"\n\ttrue\x00é", max_size=12)
 
 
-@given(st.sampled_from([*KEYS, "parts", "parts.noise", "objectives", "objectives.task", "seed.x"]) | TEXT, TEXT)
+@given(st.sampled_from([*KEYS, "parts", "parts.cloning", "objectives", "objectives.task", "seed.x"]) | TEXT, TEXT)
 def test_any_assignment_is_refused_clearly_or_survives_being_stored(key, text):
     with contextlib.suppress(UserError):
         settings = resolve(f"{key}={text}")
