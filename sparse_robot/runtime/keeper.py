@@ -6,9 +6,9 @@ from typing import Any
 
 from sparse_robot.errors import UserError
 from sparse_robot.learning.policy import Policy
-from sparse_robot.runtime import best_policy
+from sparse_robot.runtime.best_policy import BestPolicy, probe_score
 from sparse_robot.runtime.checkpoints import load_checkpoint, save_checkpoint
-from sparse_robot.runtime.evaluation import Evaluation, evaluate
+from sparse_robot.runtime.evaluation import evaluate
 from sparse_robot.runtime.learner import Learner
 from sparse_robot.runtime.run_folder import RunFolder, write_json
 from sparse_robot.runtime.settings import RunSettings
@@ -20,8 +20,6 @@ class _Ledger:
     """What a checkpoint holds beside tensors."""
 
     steps: int = 0
-    best_step: int = 0
-    probe_record: tuple[int, int] = (0, 0)
     curve: list[dict[str, Any]] = field(default_factory=list)
     wall_seconds: float = 0.0
     cpu_seconds: float = 0.0  # evaluation left out
@@ -30,10 +28,9 @@ class _Ledger:
 class Keeper:
     def __init__(self, folder: RunFolder, settings: RunSettings, learner: Learner, evaluation_env: TaskEnv) -> None:
         self._folder, self._settings, self._learner, self._env = folder, settings, learner, evaluation_env
-        self.best = Policy(evaluation_env.task, settings.learner)
-        self._tensors = learner.tensors() | {"best/actor": self.best.weights}
+        self.best = BestPolicy(Policy(evaluation_env.task, settings.learner))
+        self._tensors = learner.tensors() | self.best.tensors()
         self._ledger = _Ledger()
-        self._evaluation_of_best: Evaluation | None = None
         self._clocks = time.monotonic(), time.process_time()
 
     def load(self, logged_steps: int) -> int:
@@ -66,24 +63,17 @@ class Keeper:
         self.save()
 
     def _choose_best(self) -> None:
-        ledger, score = self._ledger, best_policy.probe_score(self._learner.history)
-        if not best_policy.is_worse(score, ledger.probe_record):
-            latest = self._learner.bundle().tensors["task/steady_actor"]
-            if not latest.equal(self.best.weights):
-                self.best.weights.copy_(latest)
-                ledger.best_step, self._evaluation_of_best = self._learner.history.steps, None
-        ledger.probe_record = best_policy.new_record(score, ledger.probe_record)
+        self.best.review(self._learner.bundle().tensors["task/steady_actor"], self._learner.history)
 
     def _extend_curve(self) -> None:
         history, episodes = self._learner.history, self._settings.evaluation.episodes
         self._count_time()
         point: dict[str, Any] = {"steps": history.steps}
         if episodes:
-            self._evaluation_of_best = self._evaluation_of_best or evaluate(self._env, self.best.act, episodes)
-            point |= self._evaluation_of_best._asdict()
+            point |= evaluate(self._env, self.best.policy.act, episodes)._asdict()
             self._count_time(cpu=False)
         else:
-            wins, count = best_policy.probe_score(history)
+            wins, count = probe_score(history)
             point |= {"success": wins / max(count, 1), "episodes": count, "source": f"{self._env.task.source} probes"}
         costs = {"cpu_seconds": round(self._ledger.cpu_seconds, 2), "human_resets": history.human_resets}
         self._ledger.curve.append(point | costs | {"lifetime_reward": history.lifetime_reward})
@@ -123,7 +113,6 @@ class Keeper:
             "phase": history.phase,
             "recent_success": history.recent_success(),
             "escapes": history.escapes,
-            "best_step": ledger.best_step,
             "metrics": self._learner.metrics(),
             "curve": list(ledger.curve),
         }

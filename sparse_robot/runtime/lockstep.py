@@ -60,7 +60,7 @@ def train(
                 report(keeper.summary())
                 pictures.draw_curve(keeper.summary(), run.task.period_s, folder.curve)
                 if run.settings.video:
-                    pictures.film(keeper.best, folder.video)
+                    pictures.film(keeper.best.policy, folder.video)
         except (OSError, sqlite3.OperationalError) as error:
             raise UserError(
                 f"Writing to {folder.path} failed: {error}. Every step up to here is kept. "

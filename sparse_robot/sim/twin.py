@@ -48,6 +48,7 @@ class Twin:
         self.arm.place(angles, speeds)
         self._bullet.resetBasePositionAndOrientation(self._object, position, orientation)
         self._bullet.resetBaseVelocity(self._object, linear, angular)
+        self._bullet.setCollisionFilterGroupMask(self._object, -1, 1, -1)  # the default, but it empties pair caches
         self._bullet.performCollisionDetection()
         self.sensor.clear()
 

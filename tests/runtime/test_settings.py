@@ -55,7 +55,7 @@ def test_set_beats_flags_which_beat_the_file_which_beats_the_preset(config):
     ("assignment", "message"),
     [
         ("learner.widht=3", "no setting 'learner.widht'. Did you mean 'width'?"),
-        ("parts.cloning.wait=3", "no setting 'parts.cloning.wait'. Choose from objectives, weight"),
+        ("parts.cloning.wait=3", "no setting 'parts.cloning.wait'. Did you mean 'weight'?"),
         ("objectives.task.discont=0.5", "Did you mean 'discount'?"),
         ("parts.nose.scale=3", "no part named 'nose'"),
         ("learner.width=wide", "learner.width is 'wide', but it should be a valid integer"),

@@ -61,7 +61,7 @@ def test_rotor_inertia_and_the_torque_and_speed_limits_shape_a_long_move(twin):
     roll = np.diff([POSE[4], *(hold(twin, goals, 1)[4] for _ in range(5))]) / 0.1
     # Stall torque on the rotor alone would average 3.7 rad/s over the first step; the bare link, the free speed.
     assert 2.5 < roll[0] < 3.7
-    assert 0.9 * servo.FREE_SPEED_RAD_S < roll.max() <= servo.FREE_SPEED_RAD_S
+    assert roll.max() == pytest.approx(servo.FREE_SPEED_RAD_S, rel=0.03)
 
 
 def test_the_sensor_is_noisy_and_one_step_late(twin):

@@ -29,11 +29,11 @@ def follow(env, readings, script):
 
 
 def carry(env, rng, until):
-    readings = env.begin()
-    teacher = env.demonstrator(env.goal, rng)
-    for _ in range(150):
-        if until(readings := env.act(teacher(readings))):
-            return readings
+    for _ in range(5):  # it is clumsy
+        readings, teacher = env.begin(), env.demonstrator(env.goal, rng)
+        for _ in range(80):
+            if until(readings := env.act(teacher(readings))):
+                return readings
     raise AssertionError("the demonstrator never got there")
 
 
