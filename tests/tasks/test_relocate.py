@@ -85,7 +85,7 @@ def test_the_ready_move_sets_a_held_cube_down_all_over_the_start_half(env):
     for _ in range(6):
         readings = carry(env, rng, lambda now: TASK.can_place(now) and now[at.TOOL][2] > 0.04)
         readings = follow(env, readings, TASK.ready_move(readings, rng))
-        assert TASK.at_start(readings) and TASK.ready_move(readings, rng) is None
+        assert TASK.ready_move(readings, rng) is None and env.truly_reached(TASK.start_region)
         places.append(env.twin.object_position())
     assert (np.ptp(places, axis=0)[:2] > 0.02).all()
 
