@@ -14,7 +14,7 @@ EXTRAS = {
     "sim": ["pybullet>=3.2.6"],
 }
 EXTRAS["all"] = sorted(set().union(*EXTRAS.values()))
-EXTRAS["bench"] = ["stable-baselines3>=2.4"]
+EXTRAS["bench"] = ["stable-baselines3>=2.7"]
 EXTRAS["dev"] = [
     "pytest>=8",
     "pytest-xdist",

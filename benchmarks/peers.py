@@ -53,10 +53,10 @@ class LeRobotSac:
         sampled, _, mean = self.policy.actor(self._state(features))
         return (sampled if explore else mean.tanh())[0].numpy()
 
-    def add(self, features, action, success, next_features, demonstration):
+    def add(self, features, action, next_features, success, timed_out, demonstration):
         action = torch.tensor(action, dtype=torch.float32)[None]
         buffer = self.offline if demonstration else self.online
-        buffer.add(self._state(features), action, float(success), self._state(next_features), success, False)
+        buffer.add(self._state(features), action, float(success), self._state(next_features), success, timed_out)
 
     def update(self):
         if len(self.online) >= self.warm_up:
@@ -81,8 +81,9 @@ class Sb3Sac:
     def act(self, features, explore):
         return self.model.predict(features, deterministic=not explore)[0]
 
-    def add(self, features, action, success, next_features, demonstration):
-        self.model.replay_buffer.add(features, next_features, action, np.array([success]), np.array([success]), [{}])
+    def add(self, features, action, next_features, success, timed_out, demonstration):
+        reward, done, info = np.array([success]), np.array([success or timed_out]), {"TimeLimit.truncated": timed_out}
+        self.model.replay_buffer.add(features, next_features, action, reward, done, [info])
         self.steps += not demonstration
 
     def update(self):
@@ -104,7 +105,7 @@ def train(peer, task, seed, steps, demos, demo_spread, options, every_steps=600,
     for demonstration in scripted_demonstrations(task, demos, seed, demo_spread)[::2]:
         features = task.features(demonstration.readings, demonstration.goal)
         for step, action in enumerate(demonstration.actions):
-            agent.add(features[step], action, step == len(demonstration.actions) - 1, features[step + 1], True)
+            agent.add(features[step], action, features[step + 1], step == len(demonstration.actions) - 1, False, True)
 
     curve, resets, episode_steps, cpu_seconds, since = [], 0, 0, 0.0, time.process_time()
     for step in range(1, steps + 1):
@@ -112,10 +113,11 @@ def train(peer, task, seed, steps, demos, demo_spread, options, every_steps=600,
         action = agent.act(features, explore=True)
         readings = env.act(action)
         success = bool(task.reached(readings, env.goal))
-        agent.add(features, action, success, task.features(readings, env.goal), False)
-        agent.update()
         episode_steps += 1
-        if success or episode_steps == task.segment_steps:
+        timed_out = not success and episode_steps == task.segment_steps
+        agent.add(features, action, task.features(readings, env.goal), success, timed_out, False)
+        agent.update()
+        if success or timed_out:
             readings, resets, episode_steps = env.reset()[0]["observation"], resets + 1, 0
         if step % every_steps == 0:
             cpu_seconds += time.process_time() - since

@@ -39,10 +39,18 @@ def run_peer(arguments, seed, folder, options):
     return json.loads((folder / "summary.json").read_text())
 
 
+def fingerprint(recipe, is_peer):
+    """Of the row and of the code that it runs, so that the cache never answers for either's past."""
+    ours = ["sparse_robot/**/*.py", "config/**/*.yaml"]
+    peers = ["benchmarks/peers.py", *(f"sparse_robot/{folder}/**/*.py" for folder in ("arm", "sim", "tasks"))]
+    patterns = ["sim_assets/*", *(peers if is_peer else ours)]
+    files = sorted(path for pattern in patterns for path in HERE.parent.glob(pattern))
+    return hashlib.sha256(json.dumps(recipe).encode() + b"".join(map(Path.read_bytes, files))).hexdigest()[:8]
+
+
 def result_of(name, row, seed, options):
-    """From the cache, unless the row has changed since."""
     recipe = row.get("train") or row["peer"]
-    folder = options.cache / f"{name}-{hashlib.sha256(json.dumps(recipe).encode()).hexdigest()[:6]}" / str(seed)
+    folder = options.cache / f"{name}-{fingerprint(recipe, 'peer' in row)}" / str(seed)
     cached = folder.with_suffix(".json")
     if not cached.exists():
         result = (run_ours if "train" in row else run_peer)(recipe, seed, folder, options)
@@ -55,7 +63,7 @@ def main():
     table = yaml.safe_load((HERE / "table.yaml").read_text())
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(table)}; all by default")
-    parser.add_argument("--cache", type=Path, default=Path("runs/benchmarks"), help="delete a row here to rerun it")
+    parser.add_argument("--cache", type=Path, default=Path("runs/benchmarks"))
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--lerobot-python", default=sys.executable, help="a Python that has LeRobot and PyBullet")
     parser.add_argument("--earl-demos", type=Path, default=Path("earl_tabletop_demos.npz"))

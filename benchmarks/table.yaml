@@ -27,7 +27,7 @@ lerobot-sac:
       temperature_init: 0.01
       discount: 0.97
       use_backup_entropy: false
-      # Our own learner's values, with which it learns far sooner than with its defaults.
+      # With these it learns far sooner than with its defaults, and for less CPU time.
       batch_size: 128
       actor_lr: 0.001
       critic_lr: 0.001
