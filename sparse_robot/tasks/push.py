@@ -21,6 +21,8 @@ _PUCK_HEIGHT_M = 0.024
 _TOOL_HEIGHT_M = 0.016
 _ZONE_M = 0.02
 _HAND_MIDDLE = np.array([0.009, 0, 0], np.float32)
+_LET_GO_M = 0.036
+_STILL_M = 0.003  # in a step
 _CLEAR_M = 0.05  # between the middles of hand and puck, at which they cannot touch
 
 
@@ -58,6 +60,10 @@ class Push(TrayTask):
     def command(self, action: Array) -> tuple[Array, bool]:
         return np.append(action, 0), True
 
+    def being_pushed(self, tool: Array, estimate: Array, last_estimate: Array) -> bool:
+        near = math.dist((tool + _HAND_MIDDLE)[:2], estimate[:2]) < _LET_GO_M
+        return near or math.dist(estimate[:2], last_estimate[:2]) > _STILL_M
+
     def escape_move(self, readings: Array, rng: np.random.Generator) -> Script:
         """Run along the wall that is nearest the puck, through its last known place, then stand back."""
         puck = readings[at.OBJECT] - _HAND_MIDDLE
@@ -75,7 +81,7 @@ class Push(TrayTask):
             way = complex(*goal.centre[:2]) - puck
             behind = -way / abs(way)
             off_line = cmath.phase((hand - puck) / behind)
-            if abs(way) < _ZONE_M / 2:
+            if abs(way) < 0.6 * _ZONE_M:
                 aim = hand + (hand - puck) / 2  # back off, to uncover it
             elif abs(off_line) > 0.55:
                 aim = puck + behind * cmath.rect(_CLEAR_M, off_line - math.copysign(0.5, off_line))

@@ -28,7 +28,7 @@ _FLAG_SCALE = np.array([1, 2, 0.5], np.float32)  # a loud last command would tea
 
 
 class TrayTask(Task):
-    """The achieved goal is the object's position and whether it is unsettled (held or unseen).
+    """The achieved goal is the object's position and whether it is unsettled (held, pushed or unseen).
 
     The tray is symmetric about y = 0. The networks see it mirrored so that the goal is always on the
     left, so what is learned in one direction serves in the other.
@@ -73,6 +73,10 @@ class TrayTask(Task):
         signs = np.ones((*goal.centre.shape[:-1], self.action_size), np.float32)
         signs[..., 1] = np.sign(goal.centre[..., 1])
         return signs
+
+    def being_pushed(self, tool: Array, estimate: Array, last_estimate: Array) -> bool:
+        """Where the object is slid rather than carried, merely passing through the goal must not count."""
+        return False
 
     def is_lost(self, after_escapes: list[Array]) -> bool:
         """Seen beyond the rim, not seen at all with the hand out of the way, or unmoved by many escapes."""
@@ -132,7 +136,8 @@ class TrayEnv(TaskEnv):
         stalled = last[at.HOLDING] or (last[at.CLOSING] and abs(jaw - last[at.JAW]) < _STALLED_RAD)
         holding = bool(closing and stalled and jaw > _HOLDING_RAD)
         estimate = estimate_object(last[at.OBJECT], sighting, tool.position, tool_step, holding)
-        flags = (holding or not seen, seen, holding, closing)
+        unsettled = holding or not seen or self.task.being_pushed(tool.position, estimate, last[at.OBJECT])
+        flags = (unsettled, seen, holding, closing)
         hidden_s = 0 if seen or holding else min(last[at.HIDDEN_S] + self.task.period_s, 2.0)
         sensed = (0, 0, 0) if sighting is None else sighting
         columns = (tool.position, tool.target, tool_step, estimate, flags, tool.joints, sensed, (hidden_s,))
