@@ -1,7 +1,6 @@
 # The backward policy matches the states of the forward demonstrations.
 include: _learner
 objectives:
-  task: {ends_on_success: true}
   match: {ends_on_success: false}
 parts:
   medal:

@@ -29,3 +29,8 @@ def main() -> None:
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except ModuleNotFoundError as error:
+        if error.name not in ("torch", "safetensors", "pybullet", "matplotlib", "cv2"):
+            raise
+        print(f"error: {error.name} is not installed. Install the extras: pip install '.[all]'", file=sys.stderr)
+        sys.exit(2)

@@ -41,8 +41,14 @@ def train(
     run = prepare(settings, folder)
     total = run.settings.total_steps(run.task.period_s)
     stop = threading.Event()
+
+    def ask_to_stop(number: int, frame: object) -> None:
+        stop.set()
+        signal.signal(number, signal.SIG_DFL)  # a second one ends it at once, which loses no more than a kill
+
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup means it
+            signal.signal(number, ask_to_stop)
     with Progress(total, run.task.period_s) as progress:
         summary = lockstep.train(run, folder, gui, progress.show, stop.is_set)
     if summary["steps"] < total:

@@ -70,6 +70,8 @@ class Actor:
         readings, task = self._readings, self._task
         action = self._choose_action(plan, segment)
         self._readings = after = self._env.act(action)
+        if not np.isfinite(after).all():
+            raise UserError(f"{task.name} gave readings that are not finite, so the run stopped before logging them.")
 
         reached = bool(task.reached(after, segment.goal))
         terminated = reached and plan.ends_on_success

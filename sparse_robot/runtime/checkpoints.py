@@ -10,12 +10,13 @@ import safetensors.torch
 from torch import Tensor
 
 from sparse_robot.errors import UserError
+from sparse_robot.runtime.resolve import Flat, flatten
 from sparse_robot.runtime.run_folder import write_whole
-from sparse_robot.runtime.settings import RunSettings
+from sparse_robot.runtime.settings import FREE_ON_RESUME, RunSettings
 
 
-def _owner(settings: RunSettings) -> str:
-    return f"{settings.task} by {settings.method} with seed {settings.seed}"
+def _owner(settings: RunSettings) -> Flat:
+    return flatten(settings.model_dump(mode="json", exclude=set(FREE_ON_RESUME)))
 
 
 def _digest(tensor: Tensor) -> str:
@@ -38,8 +39,10 @@ def load_checkpoint(path: Path, tensors: dict[str, Tensor], settings: RunSetting
     try:
         with safetensors.safe_open(path, "pt") as file:
             notes = json.loads((file.metadata() or {})["sparse_robot"])
-            if notes["owner"] != _owner(settings):
-                raise UserError(f"{path} is from a run of {notes['owner']}, but this is {_owner(settings)}.")
+            ours = _owner(settings)
+            for key, value in notes["owner"].items():
+                if ours.get(key) != value:
+                    raise UserError(f"{path} does not match this run: its {key} is {value!r}, not {ours.get(key)!r}.")
             for name, tensor in tensors.items():
                 stored = file.get_tensor(name)
                 if stored.shape != tensor.shape:

@@ -45,7 +45,10 @@ class Learner:
         }
         self._in_control = "task"
         owned = {name: network.tensors() for name, network in self.networks.items()}
-        owned |= {f"parts.{name}": model.tensors() for name, model in self._models.items()}
+        owned |= {
+            f"parts.{name}": {key: each.detach() for key, each in model.tensors().items()}
+            for name, model in self._models.items()
+        }
         self._tensors = {f"{owner}/{name}": tensor for owner in owned for name, tensor in owned[owner].items()}
 
     def observe(self, record: Record) -> None:

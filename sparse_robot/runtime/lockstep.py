@@ -1,6 +1,7 @@
 """Runs the actor and the learner in turn, in one process: reproducible, and faster than real time."""
 
 import contextlib
+import errno
 import itertools
 import sqlite3
 import time
@@ -20,6 +21,7 @@ from sparse_robot.runtime.preparation import Prepared, store
 from sparse_robot.runtime.run_folder import RunFolder
 
 _REPORT_EVERY_S = 0.25
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES)
 
 Summary = dict[str, Any]
 
@@ -62,9 +64,11 @@ def train(
                 if run.settings.video:
                     pictures.film(keeper.best.policy, folder.video)
         except (OSError, sqlite3.OperationalError) as error:
+            if isinstance(error, OSError) and error.errno not in _CANNOT_WRITE:
+                raise
             raise UserError(
                 f"Writing to {folder.path} failed: {error}. Every step up to here is kept. "
-                "Free some space, and the same command resumes."
+                "Free some space or mend the disk, and the same command resumes."
             ) from error
         except sqlite3.DatabaseError as error:
             raise UserError(f"The log {folder.log} is damaged: {error}.") from error

@@ -41,6 +41,11 @@ def _find_class(name: str, use: object) -> type[Part]:
     seams = (*ACTOR_SEAMS, *LEARNER_SEAMS)
     if not (isinstance(kind, type) and issubclass(kind, seams)):
         raise UserError(f"parts.{name}.use is {use!r}, which is none of {', '.join(seam.__name__ for seam in seams)}.")
+    seam = next(seam for seam in seams if issubclass(kind, seam))
+    if not issubclass(kind.Settings, seam.Settings):
+        raise UserError(f"The Settings of {use} must subclass {seam.Settings.__name__}, as a {seam.__name__}'s do.")
+    if seam is ActionFilter and not hasattr(kind, "stage"):
+        raise UserError(f"parts.{name}.use is {use!r}, which does not define stage.")
     if missing := getattr(kind, "__abstractmethods__", None):
         raise UserError(f"parts.{name}.use is {use!r}, which does not define {', '.join(sorted(missing))}.")
     return kind
@@ -49,10 +54,9 @@ def _find_class(name: str, use: object) -> type[Part]:
 def choose_parts(settings: RunSettings) -> dict[str, PartChoice]:
     choices = {}
     for name, values in settings.parts.items():
-        if values is not None:
-            kind = _find_class(name, values.get("use"))
-            own = {key: value for key, value in values.items() if key != "use"}
-            choices[name] = PartChoice(kind, kind.Settings.parse(own, f"parts.{name}."))
+        kind = _find_class(name, values.get("use"))
+        own = {key: value for key, value in values.items() if key != "use"}
+        choices[name] = PartChoice(kind, kind.Settings.parse(own, f"parts.{name}."))
     _check_whole(choices, settings)
     return choices
 
@@ -67,7 +71,8 @@ def _check_whole(choices: dict[str, PartChoice], settings: RunSettings) -> None:
         for objective in getattr(choice.settings, "objectives", getattr(choice.kind, "objectives_used", ())):
             if objective not in settings.objectives:
                 raise UserError(f"parts.{name} uses the objective {objective!r}, which `objectives` does not have.")
-            trained |= {(objective, seam) for seam in LEARNER_SEAMS if issubclass(choice.kind, seam)}
+            if getattr(choice.settings, "share", 1):
+                trained |= {(objective, seam) for seam in LEARNER_SEAMS if issubclass(choice.kind, seam)}
     for objective in settings.objectives:
         for seam in (BatchSource, RewardTerm) if settings.learner.critics else (LossTerm,):
             if (objective, seam) not in trained:
@@ -85,7 +90,7 @@ def check_needs(choices: dict[str, PartChoice], demonstrations: Sequence[Demonst
 def with_defaults(settings: RunSettings, choices: dict[str, PartChoice]) -> RunSettings:
     """The same settings with every part's defaults written out, so that a stored run never depends on them."""
     parts = {
-        name: values and {"use": values["use"], **choices[name].settings.model_dump(mode="json")}
+        name: {"use": values["use"], **choices[name].settings.model_dump(mode="json")}
         for name, values in settings.parts.items()
     }
     return settings.model_copy(update={"parts": parts})

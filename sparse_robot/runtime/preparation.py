@@ -1,5 +1,6 @@
 """Everything that is checked and gathered before a run's first step."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,11 +10,9 @@ from sparse_robot.experience.demonstrations import Demonstration, scripted_demon
 from sparse_robot.runtime.parts import PartChoice, check_needs, choose_parts, with_defaults
 from sparse_robot.runtime.resolve import flatten
 from sparse_robot.runtime.run_folder import RunFolder, write_whole
-from sparse_robot.runtime.settings import RunSettings
+from sparse_robot.runtime.settings import FREE_ON_RESUME, RunSettings
 from sparse_robot.tasks.catalog import make_task
 from sparse_robot.tasks.task import Task
-
-_FREE_ON_RESUME = ("steps", "minutes", "video", "checkpoint_steps", "evaluation")
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ def prepare(settings: RunSettings, folder: RunFolder) -> Prepared:
     elif isinstance(settings.demos, int):
         demonstrations = scripted_demonstrations(task, settings.demos, settings.seed, settings.demo_spread)
     else:
-        demonstrations = demonstration_files.load(Path(settings.demos).expanduser(), task)
+        demonstrations = demonstration_files.load(Path(os.path.expanduser(settings.demos)), task)
     check_needs(choices, demonstrations)
     return Prepared(settings, task, choices, demonstrations)
 
@@ -53,7 +52,7 @@ def _check_same_run(settings: RunSettings, folder: RunFolder) -> bool:
         return False
     old, new = (flatten(each.model_dump(mode="json")) for each in (stored, settings))
     for key, value in old.items():
-        if new.get(key) != value and key.partition(".")[0] not in _FREE_ON_RESUME:
+        if new.get(key) != value and key.partition(".")[0] not in FREE_ON_RESUME:
             raise UserError(
                 f"{folder.path} already holds a run whose {key} is {value!r}, not {new.get(key)!r}. "
                 "Leave the setting out to resume it, or choose another --out."

@@ -1,6 +1,7 @@
 """From presets, a config file, flags and `--set` to one `RunSettings`. Each overrides those before it."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,9 @@ _MAX_INCLUDE_DEPTH = 10
 def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
     def leaves() -> Iterator[tuple[str, Any]]:
         for key, value in values.items():
-            if isinstance(value, dict):
+            if re.fullmatch(r"objectives\.[^.]+", f"{prefix}{key}") and value in (None, {}):
+                yield f"{prefix}{key}.ends_on_success", True  # an empty group would leave no trace
+            elif isinstance(value, dict):
                 yield from flatten(value, f"{prefix}{key}.").items()
             elif value is not None or f"{prefix}{key}" not in ("learner", "evaluation", "objectives", "parts"):
                 yield f"{prefix}{key}", value
@@ -58,7 +61,7 @@ def _is_file_name(name: str) -> bool:
 
 
 def _read_preset(name: str, folder: Path, depth: int = 0) -> Flat:
-    path = folder / Path(name).expanduser() if _is_file_name(name) else resource_path(f"config/methods/{name}.yaml")
+    path = folder / os.path.expanduser(name) if _is_file_name(name) else resource_path(f"config/methods/{name}.yaml")
     if not (_is_file_name(name) or os.path.isfile(path)):
         raise UserError(f"There is no method {name!r}. Choose from {', '.join(preset_names())}, or name a .yaml file.")
     if depth > _MAX_INCLUDE_DEPTH:
@@ -92,6 +95,15 @@ def _read_assignment(assignment: str) -> Flat:
     return flatten({key.strip(): yaml_files.parse(text, f"--set {key}")})
 
 
+def _drop_parts(flat: Flat, must_exist: bool) -> Flat:
+    """Applies each `parts.NAME: null`. A stored run has already lost the parts that its command drops."""
+    for part in [key for key, value in flat.items() if value is None and re.fullmatch(r"parts\.[^.]+", key)]:
+        if must_exist and f"{part}.use" not in flat:
+            raise UserError(f"The method has no part named {part.removeprefix('parts.')!r} to drop.")
+        flat = {key: value for key, value in flat.items() if not f"{key}.".startswith(f"{part}.")}
+    return flat
+
+
 def resolve_settings(
     flags: Flat, config: Path | None = None, assignments: Sequence[str] = (), stored: RunSettings | None = None
 ) -> RunSettings:
@@ -103,7 +115,9 @@ def resolve_settings(
     method = RunSettings.parse({"method": given.get("method", (stored or RunSettings()).method)}).method
     names = [name.strip() for name in ([method] if os.path.isfile(method) else method.split("+"))]
     if stored and method == stored.method:
-        base = flatten(stored.model_dump(mode="json"))
+        # The user's own files may have been edited, which must not pass unnoticed.
+        own = [name for name in names if _is_file_name(name) and "method" in given]
+        base = flatten(stored.model_dump(mode="json")) | _merge_presets(own, given)
     else:
         base = _merge_presets(names, given)
-    return RunSettings.parse(_nest(_override(base, given)))
+    return RunSettings.parse(_nest(_drop_parts(_override(base, given), must_exist=stored is None)))

@@ -50,7 +50,7 @@ def write_json(path: Path, values: dict[str, Any], durable: bool = True) -> None
 
 class RunFolder:
     def __init__(self, path: str | PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(os.path.expanduser(path))
         self.description = self.path / "run.json"
         self.demonstrations = self.path / FILE_NAME
         self.log = self.path / "log.sqlite"
@@ -78,8 +78,9 @@ class RunFolder:
         return settings
 
     def store_settings(self, settings: RunSettings) -> None:
-        versions = {"format_version": FORMAT_VERSION, "code_version": sparse_robot.__version__}
-        write_json(self.description, versions | {"settings": settings.model_dump(mode="json")})
+        first = {"format_version": FORMAT_VERSION, "code_version": sparse_robot.__version__}
+        kept = json.loads(self.description.read_bytes()) if self.description.exists() else first
+        write_json(self.description, kept | {"settings": settings.model_dump(mode="json")})
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:

@@ -10,6 +10,7 @@ from sparse_robot.validation import Settings
 
 MAX_SCRIPTED_DEMONSTRATIONS = 1000
 MAX_STEPS = 10**9
+FREE_ON_RESUME = ("steps", "minutes", "video", "checkpoint_steps", "evaluation")
 
 
 class EvaluationSettings(Settings):
@@ -31,12 +32,17 @@ class RunSettings(Settings):
     evaluation: EvaluationSettings = EvaluationSettings()
     learner: LearnerSettings = LearnerSettings()
     objectives: dict[str, Objective] = Field({"task": Objective()}, description="One network each.")
-    parts: dict[str, dict[str, Any] | None] = Field({}, description="Each has `use: module:Class`; null drops one.")
+    parts: dict[str, dict[str, Any]] = Field({}, description="Each has `use: module:Class`.")
 
     @field_validator("task")
     @classmethod
     def _known_task(cls, name: str) -> str:
         return canonical_name(name)
+
+    @field_validator("objectives")
+    @classmethod
+    def _always_the_task(cls, objectives: dict[str, Objective]) -> dict[str, Objective]:
+        return {"task": Objective()} | objectives
 
     @field_validator("demos", mode="plain")
     @classmethod

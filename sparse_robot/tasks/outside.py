@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
@@ -15,11 +17,17 @@ _KEYS = ("observation", "achieved_goal", "desired_goal")
 _SAMPLED_RESETS = 256
 
 
-def _make(name: str, **options: Any) -> gymnasium.Env[Any, Any]:
+@contextlib.contextmanager
+def _requiring(requirement: str) -> Iterator[None]:
     try:
-        return gymnasium.make(name, disable_env_checker=True, **options)
+        yield
     except Exception as error:  # the user's code may raise anything
-        raise UserError(f"The task {name!r} could not be made: {type(error).__name__}: {error}") from error
+        raise UserError(f"{requirement}: {type(error).__name__}: {error}") from error
+
+
+def _make(name: str, **options: Any) -> gymnasium.Env[Any, Any]:
+    with _requiring(f"The task {name!r} could not be made"):
+        return gymnasium.make(name, disable_env_checker=True, **options)
 
 
 def _action_bounds(name: str, env: gymnasium.Env[Any, Any]) -> tuple[Array, Array]:
@@ -49,9 +57,14 @@ class OutsideTask(Task):
         spare = _make(name)
         self.action_low, self.action_high = _action_bounds(name, spare)
         self._compute_reward = spare.get_wrapper_attr("compute_reward")
-        resets = [spare.reset(seed=seed)[0] for seed in range(_SAMPLED_RESETS)]
-        self._starts = np.array([reset["achieved_goal"] for reset in resets], np.float32)
-        self._goals = np.array([reset["desired_goal"] for reset in resets], np.float32)
+        with _requiring(f"reset(seed=...) of {name} must give (observation, info)"):
+            resets = [spare.reset(seed=seed)[0] for seed in range(_SAMPLED_RESETS)]
+            self._starts = np.array([reset["achieved_goal"] for reset in resets], np.float32)
+            self._goals = np.array([reset["desired_goal"] for reset in resets], np.float32)
+        if spare.has_wrapper_attr("get_state"):
+            with _requiring(f"get_state() of {name} must give a flat array, and set_state(state) the observation"):
+                state = np.array(spare.get_wrapper_attr("get_state")(), np.float64).ravel()
+                self.readings_of(spare.get_wrapper_attr("set_state")(state))
         self._success_reward = self._check_reward()
         self._goal_size = self._goals.shape[1]
         self.start_region = Goal(self._starts.mean(axis=0), np.zeros(self._goal_size, np.float32))
@@ -65,13 +78,16 @@ class OutsideTask(Task):
         spare.close()
 
     def _check_reward(self) -> float:
-        try:
-            rewards = np.asarray(self._compute_reward(self._goals, self._goals, {}))
-        except (TypeError, ValueError):
-            rewards = np.zeros(())
-        if rewards.shape != (_SAMPLED_RESETS,):
-            raise UserError(f"compute_reward of {self.name} must take a batch of goals and give one reward for each.")
-        return float(rewards.min())
+        with _requiring(f"compute_reward of {self.name} must take a batch of goals and an empty info"):
+            at_goal, at_start = (
+                np.reshape(self._compute_reward(achieved, self._goals, {}), _SAMPLED_RESETS)
+                for achieved in (self._goals, self._starts)
+            )
+        if len(np.union1d(at_goal, at_start)) > 2:
+            raise UserError(
+                f"compute_reward of {self.name} is dense. It must give one value for success, one otherwise."
+            )
+        return float(at_goal.min())
 
     def make_env(self, render_mode: str | None = None) -> OutsideEnv:
         return OutsideEnv(self, None if render_mode == "rgb_array" and not self.can_render else render_mode)

@@ -74,7 +74,9 @@ class Relocate(TrayTask):
         cube = readings[at.OBJECT]
         beside = np.array([cube[0] - 0.025, cube[1], 0]) + rng.uniform(-0.008, 0.008, 3)
         # The jaw pulls a far cube in, and the fixed finger pushes a near one out.
-        middle = np.array([_X - (0.04 if cube[0] > _X else 0.005), math.copysign(0.05, cube[1]), 0]) + rng.uniform(-0.015, 0.015, 3)
+        middle = np.array([_X - (0.04 if cube[0] > _X else 0.005), math.copysign(0.05, cube[1]), 0]) + rng.uniform(
+            -0.015, 0.015, 3
+        )
         points = [(readings[at.TARGET], 0.045), (beside, 0.045), (beside, 0.01), (middle, 0.01), (middle, 0.04)]
         return Waypoints([*(np.array([*point[:2], z]) for point, z in points), _HOME], self.gate, self.action_size)
 

@@ -96,7 +96,7 @@ def narrow(folder, other):
     [
         (lambda folder, other: folder.checkpoint.unlink(), "are missing"),
         (lambda folder, other: folder.checkpoint.write_bytes(folder.checkpoint.read_bytes()[:9000]), "damaged"),
-        (lambda folder, other: shutil.copy(other.checkpoint, folder.checkpoint), "with seed 1, but this is"),
+        (lambda folder, other: shutil.copy(other.checkpoint, folder.checkpoint), "its seed is 1, not 0"),
         (flip_a_bit, "not what was saved"),
         (narrow, "does not match"),
         (lambda folder, other: folder.description.write_text('{"format_version": 2, "settings": {}}'), "Upgrade"),
@@ -166,3 +166,20 @@ def test_the_best_policy_survives_a_collapse(train, monkeypatch):
     folder, summary = train("parts.bad.use=faulty:Part", task="slider:Slider-v0", steps=2100, quick=False)
     assert summary["curve"][-1]["success"] >= 0.9
     assert not weights(folder, "best").equal(weights(folder, "latest"))
+
+
+def test_an_edited_preset_file_is_noticed_on_a_resume(train, tmp_path):
+    preset = tmp_path / "mine.yaml"
+    preset.write_text("include: forward-backward\nlearner: {width: 8}\nparts: {unstuck: null}")
+    for total in (5, 10):
+        assert train(task="tabletop", method=str(preset), steps=total, demos=1)[1]["steps"] == total
+    preset.write_text("include: forward-backward\nlearner: {width: 9}\nparts: {unstuck: null}")
+    with pytest.raises(UserError, match="learner.width is 8, not 9"):
+        train(method=str(preset), steps=15)
+
+
+def test_a_part_whose_settings_would_leave_it_unattached_is_refused(train, monkeypatch):
+    loose = type("Loose", (LossTerm,), {"Settings": ActionFilter.Settings})
+    monkeypatch.setitem(sys.modules, "faulty", types.SimpleNamespace(Part=loose))
+    with pytest.raises(UserError, match="must subclass TermSettings"):
+        train("parts.bad.use=faulty:Part")

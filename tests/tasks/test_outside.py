@@ -25,6 +25,26 @@ class Unbatched(Slider):
         return -float(np.linalg.norm(achieved_goal - desired_goal) > 0.1)
 
 
+class Dense(Slider):
+    def compute_reward(self, achieved_goal, desired_goal, info):
+        return -np.linalg.norm(achieved_goal - desired_goal, axis=-1)
+
+
+class OddState(Slider):
+    def get_state(self):
+        return {"state": self.state}
+
+
+class Glitching(Slider):
+    steps = 0
+
+    def step(self, action):
+        self.steps += 1
+        return super().step(action * (np.nan if self.steps == 20 else 1))
+
+
+for kind in (Dense, OddState, Glitching):
+    gymnasium.register(f"{kind.__name__}-v0", kind)
 gymnasium.register("Plain-v0", Plain, max_episode_steps=40)
 gymnasium.register("Unbatched-v0", Unbatched)
 
@@ -61,9 +81,17 @@ def test_either_sign_of_reward_is_understood(name):
         ("slider:Slidr-v0", "Did you mean"),
         ("gymnasium:Pendulum-v1", "not a goal environment"),
         ("slider:Unbatched-v0", "must take a batch"),
+        ("slider:Dense-v0", "is dense"),
+        ("slider:OddState-v0", "must give a flat array"),
         ("slider:Plain-v0", "no expert_action"),
     ],
 )
 def test_refusals(train, task, message):
     with pytest.raises(UserError, match=message):
         train(task=task)
+
+
+def test_a_reading_that_is_not_finite_is_never_logged(train):
+    with pytest.raises(UserError, match="gave readings that are not finite"):
+        train(task="slider:Glitching-v0", steps=30, demos=0)
+    assert train()[1]["steps"] == 30
