@@ -122,7 +122,7 @@ class TrayEnv(TaskEnv):
             )
             self._take_up(np.zeros(at.SIZE, np.float32))
             if self.act(still)[at.SEEN]:
-                self._readings[at.TOOL_STEP] = 0
+                self._readings[at.TOOL_STEP] = self._readings[at.UNSETTLED] = 0  # nothing has moved yet
                 return self._readings
 
     def act(self, action: Array) -> Array:
