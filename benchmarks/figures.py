@@ -25,9 +25,11 @@ def figures(results):
         "Seeds at 90%": f"{reached} of {len(results)}",
         "Robot minutes to 90%": f"{capped}{median(minutes):.1f} ({min(minutes):.1f} to {max(minutes):.1f})",
         "With 5 s a reset": f"{capped}{charged:.1f}",
-        "CPU seconds to 90%": f"{capped}{median(point['cpu_seconds'] for point in points):.0f}",
+        "CPU seconds to 90%": f"{capped}{median(point['cpu_seconds'] for point in points):.1f}",
         "Human resets, most": str(max(result["human_resets"] for result in results)),
     }
+    if not max(minutes):  # it never practised
+        row |= dict.fromkeys(("Robot minutes to 90%", "With 5 s a reset", "CPU seconds to 90%"), "")
     if "final" in results[0]:
         finals = [result["final"]["success"] for result in results]
         later = [

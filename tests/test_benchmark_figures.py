@@ -18,4 +18,4 @@ def test_resets_are_charged_and_a_miss_counts_as_the_cap():
     quick, never = run(0, 1, 1, 1), run(0, 0, 0, 1)
     row = figures([quick, quick, never])
     assert (row["Robot minutes to 90%"], row["With 5 s a reset"]) == ("2.0 (2.0 to 4.0)", "4.0")
-    assert figures([quick, never])["CPU seconds to 90%"] == "≥ 30"
+    assert figures([quick, never])["CPU seconds to 90%"] == "≥ 30.0"
