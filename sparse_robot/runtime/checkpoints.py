@@ -10,13 +10,9 @@ import safetensors.torch
 from torch import Tensor
 
 from sparse_robot.errors import UserError
-from sparse_robot.runtime.resolve import Flat, flatten
+from sparse_robot.runtime.resolve import fixed_settings
 from sparse_robot.runtime.run_folder import write_whole
-from sparse_robot.runtime.settings import FREE_ON_RESUME, RunSettings
-
-
-def _owner(settings: RunSettings) -> Flat:
-    return flatten(settings.model_dump(mode="json", exclude=set(FREE_ON_RESUME)))
+from sparse_robot.runtime.settings import RunSettings
 
 
 def _digest(tensor: Tensor) -> str:
@@ -28,7 +24,7 @@ def save_checkpoint(path: Path, tensors: dict[str, Tensor], state: dict[str, Any
         if not tensor.isfinite().all():
             raise UserError(f"{name} is not finite, so the run stopped with its last good checkpoint.")
     digests = {name: _digest(tensor) for name, tensor in tensors.items()}
-    notes = {"owner": _owner(settings), "digests": digests, "state": state}
+    notes = {"owner": fixed_settings(settings), "digests": digests, "state": state}
     write_whole(path, safetensors.torch.save(tensors, {"sparse_robot": json.dumps(notes)}))
 
 
@@ -39,7 +35,7 @@ def load_checkpoint(path: Path, tensors: dict[str, Tensor], settings: RunSetting
     try:
         with safetensors.safe_open(path, "pt") as file:
             notes = json.loads((file.metadata() or {})["sparse_robot"])
-            ours = _owner(settings)
+            ours = fixed_settings(settings)
             for key, value in notes["owner"].items():
                 if ours.get(key) != value:
                     raise UserError(f"{path} does not match this run: its {key} is {value!r}, not {ours.get(key)!r}.")

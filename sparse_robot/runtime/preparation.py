@@ -8,9 +8,9 @@ from sparse_robot.errors import UserError
 from sparse_robot.experience import demonstration_files
 from sparse_robot.experience.demonstrations import Demonstration, scripted_demonstrations
 from sparse_robot.runtime.parts import PartChoice, check_needs, choose_parts, with_defaults
-from sparse_robot.runtime.resolve import flatten
+from sparse_robot.runtime.resolve import fixed_settings
 from sparse_robot.runtime.run_folder import RunFolder, write_whole
-from sparse_robot.runtime.settings import FREE_ON_RESUME, RunSettings
+from sparse_robot.runtime.settings import RunSettings
 from sparse_robot.tasks.catalog import make_task
 from sparse_robot.tasks.task import Task
 
@@ -50,13 +50,13 @@ def _check_same_run(settings: RunSettings, folder: RunFolder) -> bool:
     """Whether there is a run to resume."""
     if (stored := folder.stored_settings()) is None:
         return False
-    old, new = (flatten(each.model_dump(mode="json")) for each in (stored, settings))
+    old, new = fixed_settings(stored), fixed_settings(settings)
     for key, value in old.items():
-        if new.get(key) != value and key.partition(".")[0] not in FREE_ON_RESUME:
+        if new.get(key) != value:
             raise UserError(
                 f"{folder.path} already holds a run whose {key} is {value!r}, not {new.get(key)!r}. "
                 "Leave the setting out to resume it, or choose another --out."
             )
-    if added := new["method"] == old["method"] and settings.parts.keys() - stored.parts.keys():
+    if added := settings.parts.keys() - stored.parts.keys():
         raise UserError(f"{folder.path} already holds a run without the part {min(added)!r}. Choose another --out.")
     return True

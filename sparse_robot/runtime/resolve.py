@@ -15,6 +15,7 @@ Flat = dict[str, Any]
 """Settings by dotted key."""
 
 _LENGTH_KEYS = ("steps", "minutes")
+_FREE_ON_RESUME = {*_LENGTH_KEYS, "video", "checkpoint_steps", "evaluation"}
 _MAX_INCLUDE_DEPTH = 10
 
 
@@ -29,6 +30,11 @@ def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
                 yield f"{prefix}{key}", value
 
     return dict(leaves())
+
+
+def fixed_settings(settings: RunSettings) -> Flat:
+    """Those that make a run what it is, and so may not change on a resume."""
+    return flatten(settings.model_dump(mode="json", exclude=_FREE_ON_RESUME))
 
 
 def _nest(flat: Flat) -> dict[str, Any]:

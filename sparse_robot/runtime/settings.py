@@ -10,7 +10,6 @@ from sparse_robot.validation import Settings
 
 MAX_SCRIPTED_DEMONSTRATIONS = 1000
 MAX_STEPS = 10**9
-FREE_ON_RESUME = ("steps", "minutes", "video", "checkpoint_steps", "evaluation")
 
 
 class EvaluationSettings(Settings):
