@@ -1,10 +1,10 @@
 """What a life has come to so far. Actor and learner each fold the same records into one of these."""
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass
 
 from sparse_robot.arrays import Array
-from sparse_robot.experience.records import FORWARD, Chooser, Event, EventKind, Record, Segment, Step
+from sparse_robot.experience.records import ESCAPE, FORWARD, READY, Chooser, Event, EventKind, Record, Segment, Step
 
 _REMEMBERED_SEGMENTS = 400
 
@@ -15,25 +15,39 @@ class Outcome:
 
     segment: Segment
     success: bool
-    by_policy: bool
+    by_policy: bool  # rather than a blind move
     last_readings: Array
+    assisted: bool  # a person took over at some point
+
+    @property
+    def is_probe(self) -> bool:
+        return self.segment.probe and not self.assisted
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, period_s: float) -> None:
+        self._period_s = period_s
         self.steps = 0
         self.segments = 0
         self.phase = ""
         self.lifetime_reward = 0
         self.first_success_step: int | None = None
         self.human_resets = 0
-        self.human_seconds = 0.0
+        self.human_steps = 0
+        self._reset_seconds = 0.0
+        self._assisted_segment: int | None = None
+        self.feedback: Counter[str] = Counter()
+        self.last_action: Array | None = None  # since the last reset
         self.help_calls = 0
         self.last_help = ""
         self.escapes = 0
         self.outcomes: deque[Outcome] = deque(maxlen=_REMEMBERED_SEGMENTS)
         self.segments_at_last_reset = 0
         self.forward_segment: Segment | None = None  # the latest
+
+    @property
+    def human_seconds(self) -> float:
+        return round(self._reset_seconds + self.human_steps * self._period_s, 6)
 
     def add(self, record: Record) -> None:
         if isinstance(record, Step):
@@ -49,20 +63,30 @@ class History:
             self.first_success_step = self.steps
         if segment.phase == FORWARD:
             self.forward_segment = segment
+        self.last_action = step.action
+        if human := step.chooser is Chooser.HUMAN:
+            self.human_steps += 1
+            self._assisted_segment = segment.number
         if step.segment_end:
-            self.outcomes.append(Outcome(segment, step.terminated, step.chooser is Chooser.POLICY, step.next_readings))
-            self.escapes += segment.phase == "escape"
+            by_policy = segment.phase not in (READY, ESCAPE) if human else step.chooser is Chooser.POLICY
+            assisted = self._assisted_segment == segment.number
+            self.outcomes.append(Outcome(segment, step.terminated, by_policy, step.next_readings, assisted))
+            self.escapes += segment.phase == ESCAPE
 
     def _add_event(self, event: Event) -> None:
-        if event.kind == EventKind.HUMAN_RESET:
+        if event.kind == EventKind.FEEDBACK:
+            self.feedback[event.details["signal"]] += 1
+        elif event.kind == EventKind.HUMAN_RESET:
+            self.last_action = None
             self.human_resets += 1
-            self.human_seconds += event.details["seconds"]
+            self._reset_seconds += event.details["seconds"]
             self.segments_at_last_reset = self.segments
             if not event.details["routine"]:
                 self.help_calls += 1
                 self.last_help = event.details["reason"]
 
     def recent_success(self, count: int = 20) -> float | None:
-        """The share of the last forward attempts that the sensor judged a success."""
-        results = [outcome.success for outcome in self.outcomes if outcome.segment.phase == FORWARD][-count:]
+        """The share of the last unassisted forward attempts that the sensor judged a success."""
+        results = [each.success for each in self.outcomes if each.segment.phase == FORWARD and not each.assisted]
+        results = results[-count:]
         return sum(results) / len(results) if results else None

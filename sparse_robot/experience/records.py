@@ -8,12 +8,14 @@ from sparse_robot.arrays import Array
 from sparse_robot.tasks.task import Goal
 
 FORWARD, BACKWARD = "forward", "backward"
+READY, ESCAPE = "ready", "escape"  # the phases of the blind moves
 
 
 class Chooser(StrEnum):
     POLICY = "policy"
     SCRIPT = "script"  # one of the task's blind moves
     DEMONSTRATOR = "demonstrator"
+    HUMAN = "human"  # a takeover
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Step:
 class EventKind(StrEnum):
     HUMAN_RESET = "human_reset"  # details: reason, routine, seconds
     RESUME = "resume"
+    FEEDBACK = "feedback"  # details: signal
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sparse_robot.arrays import Array
-from sparse_robot.experience.records import Step
-from sparse_robot.tasks.task import Goal, Task
+from sparse_robot.experience.records import Chooser, Step
+from sparse_robot.tasks.task import GRIP_STEPS, Goal, Task
 
 
 class Windows(NamedTuple):
@@ -41,12 +41,13 @@ class Column:
 class Replay:
     """Rows are grouped in named pools.
 
-    `life`, `demonstrations` and `all` are what they say. `successes` has the demonstrations and the
-    policy's own attempts that reached their goal. Each phase has a pool, such as `life/backward` or
-    `demonstrations/forward`.
+    `life`, `demonstrations` and `all` are what they say. `successes` is what is worth copying: the demonstrations,
+    a person's corrections, and the policy's own way to a goal that it reached, from the last takeover on.
+    Each phase has a pool, such as `life/backward` or `demonstrations/forward`.
     """
 
     def __init__(self, task: Task) -> None:
+        self._task = task
         goal_shape = task.start_region.centre.shape
         self.readings = Column((task.readings_size,), np.float32)
         self.actions = Column((task.action_size,), np.float32)
@@ -57,6 +58,7 @@ class Replay:
         self._pools: defaultdict[str, Column] = defaultdict(Column)
         self._open_segment: tuple[str, int] | None = None
         self._open_start = 0
+        self._after_takeover = 0
 
     def __len__(self) -> int:
         return len(self.actions.values)
@@ -76,8 +78,12 @@ class Replay:
         self.segment_starts.append(self._open_start)
         for pool in ("all", origin, f"{origin}/{segment.phase}"):
             self._pools[pool].append(row)
+        if step.chooser is Chooser.HUMAN:
+            self._after_takeover = row + 1
+            if step.terminated or not self._task.is_idle(self.actions.values[-GRIP_STEPS - 1 :]):
+                self._pools["successes"].append(row)
         if step.terminated:
-            for earlier in range(self._open_start, row + 1):
+            for earlier in range(max(self._open_start, self._after_takeover), row + 1):
                 self._pools["successes"].append(earlier)
 
     def windows(self, first_rows: Array, length: int) -> Windows:

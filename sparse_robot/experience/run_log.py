@@ -4,6 +4,7 @@ import heapq
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,15 @@ CREATE TABLE IF NOT EXISTS steps (
 CREATE TABLE IF NOT EXISTS events (arm INTEGER, seq INTEGER, kind TEXT, details TEXT);
 CREATE TABLE IF NOT EXISTS scenes (arm INTEGER PRIMARY KEY, snapshot BLOB);
 """
+_PAGE_STEPS = 4096
+
+
+@dataclass
+class Cursor:
+    """How far a reader has come."""
+
+    steps: int = 0
+    event_row: int = 0
 
 
 def _pack(values: Array) -> bytes:
@@ -36,7 +46,7 @@ def _unpack(blob: bytes) -> Array:
 class RunLog:
     """Each append is one transaction, so the log is whole after a kill or a full disk, and the scene matches it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path | str) -> None:
         self._database = sqlite3.connect(path)
         self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)
         self._last_segment: Segment | None = None
@@ -68,29 +78,48 @@ class RunLog:
 
     def records(self, arm: int = 0) -> Iterator[Record]:
         """Everything, in the order in which it happened."""
-        rows = self._database.execute("SELECT seq, kind, details FROM events WHERE arm = ? ORDER BY rowid", (arm,))
-        events: list[Record] = [Event(seq, kind, json.loads(details), arm) for seq, kind, details in rows]
-        return iter(heapq.merge(events, self._steps(arm), key=lambda record: record.seq))
+        cursor = Cursor()
+        while records := self.read_on(cursor, _PAGE_STEPS, arm):
+            yield from records
 
-    def _steps(self, arm: int) -> Iterator[Step]:
+    def read_on(self, cursor: Cursor, most_steps: int, arm: int = 0) -> list[Record]:
+        """The records after `cursor`, which moves past them. Another process may be appending."""
+        end = cursor.steps + most_steps
+        with self._database as database:
+            database.execute("BEGIN")  # one view of all three tables
+            event_rows = database.execute(
+                "SELECT rowid, seq, kind, details FROM events WHERE rowid > ? AND arm = ? AND seq < ? ORDER BY rowid",
+                (cursor.event_row, arm, end),
+            ).fetchall()
+            steps = self._steps(arm, cursor.steps, end)
+        cursor.steps += len(steps)
+        cursor.event_row = event_rows[-1][0] if event_rows else cursor.event_row
+        events: list[Record] = [Event(seq, kind, json.loads(details), arm) for _, seq, kind, details in event_rows]
+        return list(heapq.merge(events, steps, key=lambda record: record.seq))
+
+    def _steps(self, arm: int, start: int, end: int) -> list[Step]:
+        rows = self._database.execute(
+            "SELECT * FROM steps WHERE arm = ? AND seq >= ? AND seq < ? ORDER BY seq", (arm, start, end)
+        ).fetchall()
+        if not rows:
+            return []
         segments = {
             number: Segment(number, phase, objective, Goal(_unpack(centre), _unpack(tolerance)), bool(probe))
             for _, number, phase, objective, centre, tolerance, probe in self._database.execute(
-                "SELECT * FROM segments WHERE arm = ?", (arm,)
+                "SELECT * FROM segments WHERE arm = ? AND number BETWEEN ? AND ?", (arm, rows[0][2], rows[-1][2])
             )
         }
-        for row in self._database.execute("SELECT * FROM steps WHERE arm = ? ORDER BY seq", (arm,)):
-            readings, action, next_readings = map(_unpack, row[3:6])
-            terminated, segment_end, success = map(bool, row[7:])
-            yield Step(
-                row[1], segments[row[2]], readings, action, next_readings, Chooser(row[6]),
-                terminated, segment_end, success, arm,
-            )  # fmt: skip
+        return [
+            Step(
+                seq, segments[number], _unpack(readings), _unpack(action), _unpack(after), Chooser(chooser),
+                bool(terminated), bool(ended), bool(success), arm,
+            )
+            for _, seq, number, readings, action, after, chooser, terminated, ended, success in rows
+        ]  # fmt: skip
 
     def length(self, arm: int = 0) -> int:
-        return int(
-            self._database.execute("SELECT IFNULL(MAX(seq) + 1, 0) FROM steps WHERE arm = ?", (arm,)).fetchone()[0]
-        )
+        last = self._database.execute("SELECT MAX(seq) FROM steps WHERE arm = ?", (arm,)).fetchone()[0]
+        return 0 if last is None else last + 1
 
     def scene(self, arm: int = 0) -> Array | None:
         row = self._database.execute("SELECT snapshot FROM scenes WHERE arm = ?", (arm,)).fetchone()

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from sparse_robot.learning.batch import Batch, fold, reached_at_each_step
-from sparse_robot.learning.networks import Adam, Mlp
+from sparse_robot.learning.networks import CPU, Adam, Mlp
 from sparse_robot.learning.policy import make_actor, sample_action
 from sparse_robot.learning.seams import BatchSource, Context, LossTerm, Part, RewardTerm
 from sparse_robot.learning.settings import LearnerSettings, Objective
@@ -23,9 +23,14 @@ _TEMPERATURE_RANGE = (1e-6, 10.0)
 
 class ActorCritic:
     def __init__(
-        self, settings: LearnerSettings, objective: Objective, parts: Sequence[Part], context: Context
+        self,
+        settings: LearnerSettings,
+        objective: Objective,
+        parts: Sequence[Part],
+        context: Context,
+        device: torch.device = CPU,
     ) -> None:
-        self.settings = settings
+        self.settings, self.device = settings, device
         self.discount = objective.discount or context.task.discount
         self._ends_on_success = objective.ends_on_success
         self._context = context
@@ -36,12 +41,11 @@ class ActorCritic:
         self.return_range = sum(low for low, _ in ranges), sum(high for _, high in ranges)
 
         generator = torch.Generator().manual_seed(int(context.rng.integers(2**63)))
-        self.actor = make_actor(context.task, settings).randomise(generator)
+        self.actor = make_actor(context.task, settings).randomise(generator).clone(device)
         self.steady_actor = self.actor.clone()
         features, *hidden, _ = self.actor.sizes
-        self.critics = Mlp(
-            [features + context.task.action_size, *hidden, 1], settings.critics, layer_norm=True
-        ).randomise(generator)
+        critics = Mlp([features + context.task.action_size, *hidden, 1], settings.critics, layer_norm=True)
+        self.critics = critics.randomise(generator).clone(device)
         self._target_critics = self.critics.clone()
         self._actor_adam = Adam(self.actor, settings.learning_rate)
         self._critic_adam = Adam(self.critics, settings.learning_rate)
@@ -84,7 +88,7 @@ class ActorCritic:
         extra = (term.critic_loss(values, batch, self) for term in self._losses)
         self._critic_adam.minimise(sum((loss for loss in extra if loss is not None), errors.square().mean()))
         self._target_critics.flat.lerp_(self.critics.flat, self.settings.target_rate)
-        mean_errors = errors.detach().numpy().mean(axis=0)
+        mean_errors = errors.numpy(force=True).mean(axis=0)
         for source, span in spans:
             source.report(batch.windows.rows[span, 0], mean_errors[span])
         return batch
@@ -97,7 +101,7 @@ class ActorCritic:
             source.relabel(Goal(windows.goal.centre[span], windows.goal.tolerance[span]), rows[span])
         reached = reached_at_each_step(task, windows)
         rewards = sum((term(windows, reached, self.discount) for term in self._rewards), np.zeros(reached.shape))
-        return fold(task, windows, rewards, reached & self._ends_on_success, self.discount)
+        return fold(task, windows, rewards, reached & self._ends_on_success, self.discount, self.device)
 
     def _target(self, batch: Batch) -> Tensor:
         actions = sample_action(self.actor(batch.next_features)[0], self._context.rng)[0]

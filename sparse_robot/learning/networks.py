@@ -12,11 +12,25 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from sparse_robot.errors import UserError
+
+CPU = torch.device("cpu")
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        return torch.zeros(1, device=name).device
+    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises all three for a missing backend
+        reason = str(error).partition("\n")[0].rstrip(".")
+        raise UserError(f"The device {name!r} cannot be used: {reason:.200}. Set device=cpu.") from error
+
 
 class Mlp:
     """`copies` independent ReLU networks, run as one batched call: [B, in] to [copies, B, out]."""
 
-    def __init__(self, sizes: Sequence[int], copies: int = 1, layer_norm: bool = False) -> None:
+    def __init__(
+        self, sizes: Sequence[int], copies: int = 1, layer_norm: bool = False, device: torch.device = CPU
+    ) -> None:
         self.sizes, self._copies, self._layer_norm = tuple(sizes), copies, layer_norm
         shapes = [
             shape
@@ -24,7 +38,7 @@ class Mlp:
             for shape in ((copies, inputs, outputs), (copies, 1, outputs))
         ]
         counts = [math.prod(shape) for shape in shapes]
-        self.flat = torch.zeros(sum(counts))
+        self.flat = torch.zeros(sum(counts), device=device)
         self._frozen = [chunk.view(shape) for chunk, shape in zip(self.flat.split(counts), shapes, strict=True)]
         self.parameters = [view.detach().requires_grad_() for view in self._frozen]
 
@@ -36,8 +50,8 @@ class Mlp:
         self._frozen[-2].mul_(0.1)
         return self
 
-    def clone(self) -> "Mlp":
-        twin = Mlp(self.sizes, self._copies, self._layer_norm)
+    def clone(self, device: torch.device | None = None) -> "Mlp":
+        twin = Mlp(self.sizes, self._copies, self._layer_norm, device or self.flat.device)
         twin.flat.copy_(self.flat)
         return twin
 

@@ -26,7 +26,7 @@ def sample_action(outputs: Tensor, rng: np.random.Generator) -> tuple[Tensor, Te
     """A draw from the squashed Gaussian that the actor's outputs describe, and the log of its deviation."""
     mean, raw = outputs.chunk(2, dim=-1)
     log_deviation = (raw + _START_LOG_DEVIATION).clamp(-5, 1)
-    noise = torch.from_numpy(rng.standard_normal(mean.shape, np.float32))
+    noise = torch.from_numpy(rng.standard_normal(mean.shape, np.float32)).to(mean.device)
     return torch.addcmul(mean, log_deviation.exp(), noise).tanh(), log_deviation
 
 

@@ -184,3 +184,11 @@ class Model(Part, ABC):
 
     def metrics(self) -> dict[str, float]:
         return {}
+
+
+class Scorer(Model, ABC):
+    """A model that judges states. In the ROS graph the `classifier` node fits it, and the learner keeps a copy."""
+
+    @abstractmethod
+    def score(self, readings: Array) -> float:
+        """From 0 to 1."""

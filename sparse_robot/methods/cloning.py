@@ -30,10 +30,9 @@ class Cloning(LossTerm):
         if not len(successes := replay.pool("successes")):
             return None
         steps = replay.windows(draw_rows(successes, settings.batch_size, self.context.rng, settings.latest), 1)
-        actions = mean_action(
-            learner.actor(as_tensor(self.task.features(steps.readings, steps.goal)), trainable=True)[0]
-        )
-        return settings.weight * (actions - network_actions(self.task, steps)).square().mean()
+        features = as_tensor(self.task.features(steps.readings, steps.goal), learner.device)
+        actions = mean_action(learner.actor(features, trainable=True)[0])
+        return settings.weight * (actions - network_actions(self.task, steps, learner.device)).square().mean()
 
 
 class CloningAlone(Cloning):

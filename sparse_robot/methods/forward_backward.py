@@ -11,7 +11,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from sparse_robot.arrays import Array
-from sparse_robot.experience.records import BACKWARD, FORWARD
+from sparse_robot.experience.records import BACKWARD, FORWARD, READY
 from sparse_robot.learning.seams import AskForHelp, Plan, Schedule, ScheduleSettings, SettingsClass
 from sparse_robot.tasks.task import Goal
 
@@ -44,7 +44,7 @@ class Alternating(ForwardAttempts, ABC):
             return self.undo()
         wants_ready = outcomes and outcomes[-1].by_policy and self.wants_ready_move()
         if wants_ready and (script := task.ready_move(readings, self.context.rng)):
-            return Plan("ready", goal, task.segment_steps, ends_on_success=False, script=script)
+            return Plan(READY, goal, task.segment_steps, ends_on_success=False, script=script)
         return self.attempt(readings, goal)
 
     def wants_ready_move(self) -> bool:

@@ -20,7 +20,7 @@ from sparse_robot.arrays import Array
 from sparse_robot.experience.records import BACKWARD
 from sparse_robot.experience.replay import Windows
 from sparse_robot.learning.classifier import Classifier
-from sparse_robot.learning.seams import Context, Model, Plan, RewardTerm, TermSettings
+from sparse_robot.learning.seams import Context, Plan, RewardTerm, Scorer, TermSettings
 from sparse_robot.methods.forward_backward import Alternating, AttemptSettings
 from sparse_robot.methods.pools import Pool, draw_rows
 from sparse_robot.tasks.task import Goal
@@ -58,7 +58,7 @@ class MatchClassifierSettings(Settings):
     latest: int = Field(3000, ge=1, description="How many of the newest backward states are negatives.")
 
 
-class MatchClassifier(Model):
+class MatchClassifier(Scorer):
     Settings = MatchClassifierSettings
     settings: MatchClassifierSettings
     needs_pools = (_POSITIVES,)
@@ -71,6 +71,9 @@ class MatchClassifier(Model):
 
     def logits(self, readings: Array) -> Array:
         return self._classifier.logits(self.task.layout(readings)).clip(-_MAX_LOGIT, _MAX_LOGIT)
+
+    def score(self, readings: Array) -> float:
+        return float(match_reward(self.logits(readings), "bounded"))
 
     def fit(self) -> None:
         if int(self._calls.add_(1)) % self.settings.fit_every == 0:

@@ -5,6 +5,7 @@ import itertools
 from pydantic import Field
 
 from sparse_robot.arrays import Array
+from sparse_robot.experience.records import ESCAPE
 from sparse_robot.learning.seams import AskForHelp, Plan, Schedule, ScheduleSettings
 from sparse_robot.tasks.noise import CorrelatedNoise
 from sparse_robot.tasks.task import Script
@@ -29,14 +30,14 @@ class Unstuck(Schedule):
                 reversed(history.outcomes),
             )
         )
-        after_escapes = [each.last_readings for each in reversed(stalled) if each.segment.phase == "escape"]
-        if stalled and stalled[0].segment.phase == "escape" and task.is_lost(after_escapes):
+        after_escapes = [each.last_readings for each in reversed(stalled) if each.segment.phase == ESCAPE]
+        if stalled and stalled[0].segment.phase == ESCAPE and task.is_lost(after_escapes):
             return AskForHelp("the object is lost or out of reach")
-        since_escape = itertools.takewhile(lambda each: each.segment.phase != "escape", stalled)
+        since_escape = itertools.takewhile(lambda each: each.segment.phase != ESCAPE, stalled)
         if sum(each.by_policy for each in since_escape) < self.settings.patience:
             return None
         script = task.escape_move(readings, rng) or self._random_walk()
-        return Plan("escape", task.forward_goal(rng), task.segment_steps, ends_on_success=False, script=script)
+        return Plan(ESCAPE, task.forward_goal(rng), task.segment_steps, ends_on_success=False, script=script)
 
     def _random_walk(self) -> Script:
         noise = CorrelatedNoise(self.task.action_size, 0.9, self.context.rng)

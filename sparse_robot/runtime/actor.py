@@ -1,11 +1,13 @@
 """The actor's side: drives one task through one unbroken life, a step at a time."""
 
+import functools
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
 
+from sparse_robot.advice.takeover import Takeover, Wish
 from sparse_robot.arm.safety import clamp
 from sparse_robot.arrays import Array
 from sparse_robot.errors import UserError
@@ -17,7 +19,7 @@ from sparse_robot.learning.policy import Policy
 from sparse_robot.learning.seams import ActionFilter, AskForHelp, Context, Plan, Schedule, Stage
 from sparse_robot.runtime.parts import ACTOR_SEAMS, PartChoice, build_parts
 from sparse_robot.runtime.settings import RunSettings
-from sparse_robot.tasks.task import TaskEnv
+from sparse_robot.runtime.world import Choice, SceneLost, World
 
 _MAX_EMPTY_PLANS = 100
 
@@ -30,19 +32,30 @@ class Bundle(NamedTuple):
 
 
 class Actor:
-    def __init__(self, settings: RunSettings, choices: dict[str, PartChoice], env: TaskEnv, log: RunLog) -> None:
-        self._settings, self._env, self._log, self._task = settings, env, log, env.task
-        self.history = History()
+    def __init__(
+        self,
+        settings: RunSettings,
+        choices: dict[str, PartChoice],
+        world: World,
+        log: RunLog,
+        takeover: Takeover | None = None,
+    ) -> None:
+        self._settings, self._world, self._log, self._task = settings, world, log, world.task
+        self._takeover = takeover or Takeover()
+        self.history = History(self._task.period_s)
         for record in log.records():
             self.history.add(record)
-        self._rng, env.np_random = np.random.default_rng([settings.seed, self.history.steps, *b"actor"]).spawn(2)
-        context = Context(env.task, self._rng, self.history, Replay(env.task))
+        self._rng, world_rng = np.random.default_rng([settings.seed, self.history.steps, *b"actor"]).spawn(2)
+        world.seed(world_rng)
+        context = Context(self._task, self._rng, self.history, Replay(self._task))
         build_parts(choices, ACTOR_SEAMS, context)
         self._schedules = [part for part in context.parts.values() if isinstance(part, Schedule)]
-        filters = (part for part in context.parts.values() if isinstance(part, ActionFilter))
-        self._filters = sorted(filters, key=lambda each: each.stage)
+        filters = [part for part in context.parts.values() if isinstance(part, ActionFilter)]
+        filters.sort(key=lambda each: each.stage)
+        self._practice_filters = [each for each in filters if each.stage < Stage.TAKEOVER]
+        self._last_filters = filters[len(self._practice_filters) :]
         self._policies = {
-            f"{objective}/{name}": Policy(env.task, settings.learner)
+            f"{objective}/{name}": Policy(self._task, settings.learner)
             for objective in settings.objectives
             for name in ("actor", "steady_actor")
         }
@@ -55,55 +68,86 @@ class Actor:
     def _enter_scene(self) -> Array:
         scene = self._log.scene()
         if scene is None:
-            return self._env.begin()
+            return self._world.begin()
+        readings = self._world.restore(scene)
         self._note(Event(self.history.steps, EventKind.RESUME))
-        readings = self._env.restore(scene)
         return self._get_help(AskForHelp("the task cannot restore its scene")) if readings is None else readings
+
+    def weights(self) -> dict[str, Tensor]:
+        """What a bundle must fill."""
+        return {name: policy.weights for name, policy in self._policies.items()}
 
     def receive(self, bundle: Bundle) -> None:
         for name, policy in self._policies.items():
             policy.weights.copy_(bundle.tensors[name])
 
     def step(self) -> list[Record]:
-        """Take one step, commit it to the log, and return it after any events that led up to it."""
-        plan, segment = self._open or self._open_segment()
-        readings, task = self._readings, self._task
-        action = self._choose_action(plan, segment)
-        self._readings = after = self._env.act(action)
-        if not np.isfinite(after).all():
-            raise UserError(f"{task.name} gave readings that are not finite, so the run stopped before logging them.")
+        """Take one step unless the world calls it off, commit it, and return it after any events that led up to it."""
+        plan, segment = self._open = self._open or self._open_segment()
+        choice_for = functools.cache(functools.partial(self._choose, self._propose(plan, segment), segment))
+        try:
+            if performed := self._world.perform(lambda: choice_for(self._takeover.wish())):
+                self._conclude(plan, segment, *performed)
+        except SceneLost:
+            self.commit()
+            self._open, self._readings = None, self._enter_scene()
+        return self.commit()
 
-        reached = bool(task.reached(after, segment.goal))
-        terminated = reached and plan.ends_on_success
-        timed_out = self.history.steps + 1 >= self._deadline
-        ended = terminated or timed_out or bool(plan.hand_over and plan.hand_over(after))
-        if plan.script and not ended:
-            self._scripted_action = plan.script(after)
-            ended = self._scripted_action is None
-        self._open = None if ended else (plan, segment)
+    def hear_feedback(self, signal: str) -> None:
+        self._note(Event(self.history.steps, EventKind.FEEDBACK, {"signal": signal}))
 
-        forward = self.history.forward_segment
-        success = reached if segment.phase == FORWARD else bool(forward and task.reached(after, forward.goal))
-        chooser = Chooser.SCRIPT if plan.script else Chooser.POLICY
-        self._note(Step(self.history.steps, segment, readings, action, after, chooser, terminated, ended, success))
+    def hear_of_reset(self) -> None:
+        """A person has rearranged the scene, so the open segment cannot go on."""
+        self._open, self._readings = None, self._get_help(AskForHelp("the scene was reset by hand", routine=True))
+
+    def commit(self) -> list[Record]:
         records, self._unlogged = self._unlogged, []
-        self._log.append(records, self._env.snapshot())
+        if records:
+            self._log.append(records, self._world.snapshot())
         return records
 
-    def _choose_action(self, plan: Plan, segment: Segment) -> Array:
-        action = self._scripted_action
-        if plan.script is None or action is None:
-            policy = self._policies[f"{plan.objective}/{'steady_actor' if plan.probe else 'actor'}"]
-            action = policy.act(self._readings, segment.goal, None if plan.probe else self._rng)
-        first_stage = Stage.TAKEOVER if plan.probe or plan.script else Stage.PLANNING
-        for action_filter in self._filters:
-            if action_filter.stage >= first_stage:
-                action = action_filter(action, self._readings, segment)
+    def _propose(self, plan: Plan, segment: Segment) -> Array:
+        if plan.script and self._scripted_action is not None:
+            return self._scripted_action
+        policy = self._policies[f"{plan.objective}/{'steady_actor' if plan.probe else 'actor'}"]
+        action = policy.act(self._readings, segment.goal, None if plan.probe else self._rng)
+        for action_filter in () if plan.probe else self._practice_filters:
+            action = action_filter(action, self._readings, segment)
+        return action
+
+    def _choose(self, proposal: Array, segment: Segment, wish: Wish | None) -> Choice:
+        action = proposal if wish is None else self._task.steered(wish.move, wish.grip, self.history.last_action)
+        for action_filter in self._last_filters:
+            action = action_filter(action, self._readings, segment)
         if not np.isfinite(action).all():
             raise UserError(
                 f"The action {action} is not finite, so the run stopped. Check the method's action filters."
             )
-        return clamp(action, -1, 1).astype(np.float32)
+        return Choice(clamp(action, -1, 1).astype(np.float32), wish)
+
+    def _conclude(self, plan: Plan, segment: Segment, choice: Choice, after: Array) -> None:
+        task, before, self._readings = self._task, self._readings, after
+        if not np.isfinite(after).all():
+            raise UserError(f"{task.name} gave readings that are not finite, so the run stopped before logging them.")
+        reached = bool(task.reached(after, segment.goal))
+        if choice.wish:
+            # The goal never changes under a person's hands until they reach it. A blind move that they disturb ends.
+            self._takeover.granted(choice.wish)
+            self._deadline += 1
+            chooser, terminated = Chooser.HUMAN, reached and not plan.script
+            ended = terminated or bool(plan.script and (any(choice.wish.move) or choice.wish.grip))
+        else:
+            chooser, terminated = Chooser.SCRIPT if plan.script else Chooser.POLICY, reached and plan.ends_on_success
+            timed_out = self.history.steps + 1 >= self._deadline
+            ended = terminated or timed_out or bool(plan.hand_over and plan.hand_over(after))
+            if plan.script and not ended:
+                self._scripted_action = plan.script(after)
+                ended = self._scripted_action is None
+        self._open = None if ended else (plan, segment)
+
+        forward = self.history.forward_segment
+        success = reached if segment.phase == FORWARD else bool(forward and task.reached(after, forward.goal))
+        self._note(Step(self.history.steps, segment, before, choice.action, after, chooser, terminated, ended, success))
 
     def _open_segment(self) -> tuple[Plan, Segment]:
         for _ in range(_MAX_EMPTY_PLANS):
@@ -128,7 +172,7 @@ class Actor:
         """Nobody can reach into a simulation, so it resets itself, and is charged as a person would be."""
         details = {"reason": request.reason, "routine": request.routine, "seconds": self._settings.reset_seconds}
         self._note(Event(self.history.steps, EventKind.HUMAN_RESET, details))
-        return self._env.begin()
+        return self._world.begin()
 
     def _note(self, record: Record) -> None:
         self.history.add(record)

@@ -16,7 +16,7 @@ Score = tuple[int, int]
 
 
 def probe_score(history: History) -> Score:
-    results = [outcome.success for outcome in history.outcomes if outcome.segment.probe][-_PROBES_JUDGED:]
+    results = [outcome.success for outcome in history.outcomes if outcome.is_probe][-_PROBES_JUDGED:]
     return sum(results), len(results)
 
 
@@ -55,7 +55,7 @@ class BestPolicy:
     def review(self, latest: Tensor, history: History) -> None:
         score, record = probe_score(history), (int(self._record[0]), int(self._record[1]))
         reviewed = int(self._segments_reviewed)
-        probed = any(each.segment.probe and each.segment.number >= reviewed for each in history.outcomes)
+        probed = any(each.is_probe and each.segment.number >= reviewed for each in history.outcomes)
         # The record only rises, so that many small slips cannot add up to a fall.
         if probed and score[0] >= record[0] and not is_worse(score, record):
             self._proven.copy_(self._on_trial)

@@ -20,6 +20,7 @@ def _digest(tensor: Tensor) -> str:
 
 
 def save_checkpoint(path: Path, tensors: dict[str, Tensor], state: dict[str, Any], settings: RunSettings) -> None:
+    tensors = {name: tensor.cpu() for name, tensor in tensors.items()}
     for name, tensor in tensors.items():
         if not tensor.isfinite().all():
             raise UserError(f"{name} is not finite, so the run stopped with its last good checkpoint.")

@@ -106,6 +106,8 @@ class Keeper:
             "cpu_seconds": round(ledger.cpu_seconds, 2),
             "human_resets": history.human_resets,
             "human_seconds": history.human_seconds,
+            "human_steps": history.human_steps,
+            "feedback": dict(history.feedback),
             "help_calls": history.help_calls,
             "last_help": history.last_help,
             "lifetime_reward": history.lifetime_reward,

@@ -15,7 +15,7 @@ Flat = dict[str, Any]
 """Settings by dotted key."""
 
 _LENGTH_KEYS = ("steps", "minutes")
-_FREE_ON_RESUME = {*_LENGTH_KEYS, "video", "checkpoint_steps", "evaluation"}
+_FREE_ON_RESUME = {*_LENGTH_KEYS, "video", "device", "checkpoint_steps", "evaluation"}
 _MAX_INCLUDE_DEPTH = 10
 
 

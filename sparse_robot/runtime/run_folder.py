@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import json
 import os
+import sqlite3
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _UNFINISHED = ".unfinished-"
+_CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES)
 
 
 @contextlib.contextmanager
@@ -83,8 +86,8 @@ class RunFolder:
         write_json(self.description, kept | {"settings": settings.model_dump(mode="json")})
 
     @contextlib.contextmanager
-    def claimed(self) -> Iterator[None]:
-        """Be its only actor and learner. The system frees the locks of a process that dies."""
+    def claimed(self, *roles: str) -> Iterator[None]:
+        """Be its only `actor`, its only `learner`, or both. The system frees the locks of a process that dies."""
         with contextlib.ExitStack() as locks:
             try:
                 self.path.mkdir(parents=True, exist_ok=True)
@@ -93,8 +96,8 @@ class RunFolder:
                     raise UserError(
                         f"{self.path} holds other files, such as {min(names)}, and no run. Choose another --out."
                     )
-                for role in ("actor", "learner"):
-                    locks.enter_context(filelock.FileLock(self.path / f".{role}.lock", timeout=0))
+                for role in roles:
+                    locks.enter_context(self.lock(role))
             except filelock.Timeout as error:
                 raise UserError(
                     f"Another trainer is already using {self.path}. Stop it, or choose another --out."
@@ -102,6 +105,24 @@ class RunFolder:
             except OSError as error:
                 raise UserError(f"The run folder {self.path} cannot be written: {error.strerror}.") from error
             yield
+
+    def lock(self, role: str, wait_s: float = 0) -> filelock.BaseFileLock:
+        return filelock.FileLock(self.path / f".{role}.lock", timeout=wait_s)
+
+    @contextlib.contextmanager
+    def explaining_faults(self) -> Iterator[None]:
+        """Turns a full disk or a damaged log into advice."""
+        try:
+            yield
+        except (OSError, sqlite3.OperationalError) as error:
+            if isinstance(error, OSError) and error.errno not in _CANNOT_WRITE:
+                raise
+            raise UserError(
+                f"Writing to {self.path} failed: {error}. Every step up to here is kept. "
+                "Free some space or mend the disk, and the same command resumes."
+            ) from error
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"The log {self.log} is damaged: {error}.") from error
 
     def load_policy(self, checkpoint: str = "best") -> Policy:
         names = {"best": "best/actor", "latest": "task/steady_actor"}

@@ -34,6 +34,7 @@ class Relocate(TrayTask):
 
     name = "relocate"
     action_size = 4
+    has_gripper = True
     discount = 0.96
     segment_steps = 70
     episode_steps = 100
@@ -81,7 +82,7 @@ class Relocate(TrayTask):
         return Waypoints([*(np.array([*point[:2], z]) for point, z in points), _HOME], self.gate, self.action_size)
 
     def demonstrator(self, twin: Twin, goal: Goal, rng: np.random.Generator) -> Script:
-        return _Demonstrator(twin, rng, self.gate.max_step_m)
+        return _Demonstrator(twin, goal, rng, self.gate.max_step_m)
 
 
 class _Demonstrator:
@@ -91,11 +92,12 @@ class _Demonstrator:
     TOP_SPEED = 0.6
     NOISE = 0.2
 
-    def __init__(self, twin: Twin, rng: np.random.Generator, max_step_m: float) -> None:
+    def __init__(self, twin: Twin, goal: Goal, rng: np.random.Generator, max_step_m: float) -> None:
         self._twin = twin
         self._max_step_m = max_step_m
         self._noise = CorrelatedNoise(3, 0.8, rng)
-        self._place = twin.object_position()[:2] * [1, -1]  # straight across the ridge
+        x, y, _ = twin.object_position()
+        self._place = np.array([x, math.copysign(y, goal.centre[1])])  # straight across the ridge
         self._released = False
 
     def __call__(self, readings: Array) -> Array:

@@ -26,6 +26,7 @@ class Tabletop(Task):
     name = "tabletop"
     readings_size = 6
     action_size = 3
+    has_gripper = True
     discount = 0.98
     segment_steps = 150
     episode_steps = 200

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium
@@ -13,6 +13,18 @@ from sparse_robot.arrays import Array
 
 Script = Callable[[Array], Array | None]
 """From readings to the next action, or to None when it has finished."""
+
+
+GRIP_STEPS = 3  # for the jaw to close or open
+
+
+class Sensed(NamedTuple):
+    """What readings say about an arm and its object, in the base's frame."""
+
+    joints: Array
+    tool: Array
+    object: Array
+    holding: bool
 
 
 class Goal(NamedTuple):
@@ -28,6 +40,7 @@ class Task(ABC):
     name: str
     readings_size: int
     action_size: int
+    has_gripper = False  # whether the last action closes one when it is above 0
     period_s = 0.1
     discount: float
     segment_steps: int  # the longest attempt in practice
@@ -79,6 +92,25 @@ class Task(ABC):
     def action_signs(self, goal: Goal) -> Array | float:
         """Where `features` mirrors the world for some goals, the factors that mirror an action to match."""
         return 1.0
+
+    def sensed(self, readings: Array) -> Sensed | None:
+        """None for a task with no arm in it."""
+        return None
+
+    def steered(self, move: Sequence[float], grip: int, last_action: Array | None) -> Array:
+        """The action for a person's controls. With a `grip` of 0 the gripper stays as it is, so nothing is dropped."""
+        action = np.zeros(self.action_size, np.float32)
+        axes = min(self.action_size - self.has_gripper, len(move))
+        action[:axes] = move[:axes]
+        if self.has_gripper:
+            action[-1] = grip or (1 if last_action is not None and last_action[-1] > 0 else -1)
+        return action
+
+    def is_idle(self, actions: Array) -> bool:
+        """Whether the last of a person's actions is mere waiting, which a policy must not learn to copy."""
+        closing = actions[-GRIP_STEPS - 1 :, -1] > 0
+        jaw_is_moving = self.has_gripper and closing.any() != closing.all()
+        return not (jaw_is_moving or actions[-1, : self.action_size - self.has_gripper].any())
 
     def ready_move(self, readings: Array, rng: np.random.Generator) -> Script | None:
         """Takes the robot's own body to where attempts start, unless it is there."""

@@ -14,7 +14,7 @@ from sparse_robot.sim.scenes import Scene
 from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.object_estimate import estimate_object
-from sparse_robot.tasks.task import Goal, Script, Task, TaskEnv
+from sparse_robot.tasks.task import Goal, Script, Sensed, Task, TaskEnv
 
 JAW_OPEN_RAD = 0.45  # a 50 mm gap
 JAW_CLOSED_RAD = 0.05  # a 20 mm gap: 45 ticks past the cube, which limits the squeeze
@@ -73,6 +73,9 @@ class TrayTask(Task):
         signs = np.ones((*goal.centre.shape[:-1], self.action_size), np.float32)
         signs[..., 1] = np.sign(goal.centre[..., 1])
         return signs
+
+    def sensed(self, readings: Array) -> Sensed:
+        return Sensed(readings[at.JOINTS], readings[at.TOOL], readings[at.OBJECT], bool(readings[at.HOLDING]))
 
     def being_pushed(self, tool: Array, estimate: Array, last_estimate: Array) -> bool:
         """Where the object is slid rather than carried, merely passing through the goal must not count."""

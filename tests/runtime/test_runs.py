@@ -147,7 +147,7 @@ def test_what_is_not_finite_reaches_neither_the_arm_nor_the_checkpoint(train, ki
 
 
 def test_only_clear_evidence_keeps_the_older_policy():
-    history = live(History(), *[{"probe": True, "success": True}] * 20, {"probe": True}, {}, {})
+    history = live(History(0.1), *[{"probe": True, "success": True}] * 20, {"probe": True}, {}, {})
     assert best_policy.probe_score(history) == (11, 12)
     assert not best_policy.is_worse((11, 12), (12, 12))
     assert best_policy.is_worse((10, 12), (12, 12))
