@@ -14,6 +14,8 @@ EXTRAS = {
     "sim": ["pybullet>=3.2.6"],
 }
 EXTRAS["all"] = sorted(set().union(*EXTRAS.values()))
+# Not in `all`: these wheels must not be installed beside a system ROS.
+EXTRAS["ros"] = ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6", "safetensors>=0.4"]
 EXTRAS["bench"] = ["stable-baselines3>=2.7"]
 EXTRAS["dev"] = [
     "pytest>=8",
@@ -42,6 +44,9 @@ setup(
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (SHARE, ["package.xml"]),
+        (f"lib/{NAME}", files("scripts/nodes/*")),
+        (f"{SHARE}/launch", files("launch/*.xml")),
+        (f"{SHARE}/config", files("config/*.xml")),
         (f"{SHARE}/config/methods", files("config/methods/*.yaml")),
         (f"{SHARE}/sim_assets", files("sim_assets/*")),
     ],

@@ -20,4 +20,4 @@ def load_policy(run: str | PathLike[str], checkpoint: str = "best") -> Policy:
     """Load a run's `best` or `latest` policy: a function from a Gymnasium observation to an action."""
     from sparse_robot.runtime.run_folder import RunFolder  # here, so that importing the package needs no torch
 
-    return RunFolder(run).load_policy(checkpoint)
+    return RunFolder(run).load_checkpoint(checkpoint)[0]

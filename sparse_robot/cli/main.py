@@ -6,13 +6,19 @@ import sys
 import typer
 
 import sparse_robot
+from sparse_robot.cli.deploy import deploy
 from sparse_robot.cli.eval import evaluate
+from sparse_robot.cli.record import record
+from sparse_robot.cli.teleop import teleop
 from sparse_robot.cli.train import train
-from sparse_robot.errors import UserError
+from sparse_robot.errors import UserError, explaining_missing_extras
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(train)
 app.command("eval")(evaluate)
+app.command()(deploy)
+app.command()(record)
+app.command()(teleop)
 
 
 @app.callback(invoke_without_command=True)
@@ -25,12 +31,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 def main() -> None:
     sys.path.append(os.getcwd())  # for the user's own module:Id and module:Class; last, so that it shadows nothing
     try:
-        app(prog_name="sparse-robot")
+        with explaining_missing_extras():
+            app(prog_name="sparse-robot")
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
-    except ModuleNotFoundError as error:
-        if error.name not in ("torch", "safetensors", "pybullet", "matplotlib", "cv2"):
-            raise
-        print(f"error: {error.name} is not installed. Install the extras: pip install '.[all]'", file=sys.stderr)
         sys.exit(2)

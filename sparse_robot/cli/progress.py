@@ -5,15 +5,12 @@ from typing import Any, Self
 import rich.progress
 from rich.console import Console
 
-
-def _status(summary: dict[str, Any]) -> str:
-    recent = "-" if summary["recent_success"] is None else f"{summary['recent_success']:.0%}"
-    return f"{summary['phase']:<8}  recent success {recent:>4}  resets {summary['human_resets']}"
+from sparse_robot.runtime.reports import describe_point, describe_state
 
 
 class Progress:
     def __init__(self, total_steps: int, period_s: float) -> None:
-        self._minutes_per_step = period_s / 60
+        self._period_s, self._minutes_per_step = period_s, period_s / 60
         self._console = Console(markup=False, highlight=False, soft_wrap=True)
         self._bar = rich.progress.Progress(
             rich.progress.TextColumn("robot time {task.completed:.1f}/{task.total:.1f} min"),
@@ -39,11 +36,8 @@ class Progress:
         if last is summary and summary["steps"]:
             self._console.print(f"Resuming at step {summary['steps']}.")
         for point in summary["curve"][len(last["curve"]) :]:
-            minutes = point["steps"] * self._minutes_per_step
-            self._console.print(
-                f"{minutes:5.1f} min  success {point['success']:4.0%} ({point['source']})  {_status(summary)}"
-            )
+            self._console.print(describe_point(point, summary, self._period_s))
         if summary["help_calls"] > last["help_calls"]:
             self._console.print(f"Help was needed: {summary['last_help']}. The scene was reset, and that is counted.")
         completed = summary["steps"] * self._minutes_per_step
-        self._bar.update(self._row, completed=completed, description=_status(summary), refresh=True)
+        self._bar.update(self._row, completed=completed, description=describe_state(summary), refresh=True)

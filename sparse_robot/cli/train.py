@@ -1,7 +1,5 @@
 """`sparse-robot train`."""
 
-import signal
-import threading
 from pathlib import Path
 from typing import Annotated
 
@@ -36,21 +34,14 @@ def train(
 
     from sparse_robot.cli.progress import Progress
     from sparse_robot.runtime import lockstep
+    from sparse_robot.runtime.interrupts import stop_request
     from sparse_robot.runtime.preparation import prepare
 
     run = prepare(settings, folder)
     total = run.settings.total_steps(run.task.period_s)
-    stop = threading.Event()
-
-    def ask_to_stop(number: int, frame: object) -> None:
-        stop.set()
-        signal.signal(number, signal.SIG_DFL)  # a second one ends it at once, which loses no more than a kill
-
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup means it
-            signal.signal(number, ask_to_stop)
+    should_stop = stop_request()
     with Progress(total, run.task.period_s) as progress:
-        summary = lockstep.train(run, folder, gui, progress.show, stop.is_set)
+        summary = lockstep.train(run, folder, gui, progress.show, should_stop)
     if summary["steps"] < total:
         print(f"Stopped and saved at step {summary['steps']} of {total}. The same command resumes.")
         raise typer.Exit(130)

@@ -46,6 +46,8 @@ def _unpack(blob: bytes) -> Array:
 class RunLog:
     """Each append is one transaction, so the log is whole after a kill or a full disk, and the scene matches it."""
 
+    TEMPORARY = ""  # SQLite's name for a file that it removes afterwards
+
     def __init__(self, path: Path | str) -> None:
         self._database = sqlite3.connect(path)
         self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)

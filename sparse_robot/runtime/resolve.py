@@ -111,14 +111,18 @@ def _drop_parts(flat: Flat, must_exist: bool) -> Flat:
 
 
 def resolve_settings(
-    flags: Flat, config: Path | None = None, assignments: Sequence[str] = (), stored: RunSettings | None = None
+    flags: Flat,
+    config: Path | None = None,
+    assignments: Sequence[str] = (),
+    stored: RunSettings | None = None,
+    default_method: str = RunSettings().method,
 ) -> RunSettings:
     """With `stored`, whatever is not given stays as that run has it, even if the defaults have since changed."""
     given = _override({}, flatten(yaml_files.read_mapping(config)) if config else {})
     given = _override(given, {key: value for key, value in flags.items() if value is not None})
     for assignment in assignments:
         given = _override(given, _read_assignment(assignment))
-    method = RunSettings.parse({"method": given.get("method", (stored or RunSettings()).method)}).method
+    method = RunSettings.parse({"method": given.get("method", stored.method if stored else default_method)}).method
     names = [name.strip() for name in ([method] if os.path.isfile(method) else method.split("+"))]
     if stored and method == stored.method:
         # The user's own files may have been edited, which must not pass unnoticed.
@@ -126,4 +130,4 @@ def resolve_settings(
         base = flatten(stored.model_dump(mode="json")) | _merge_presets(own, given)
     else:
         base = _merge_presets(names, given)
-    return RunSettings.parse(_nest(_drop_parts(_override(base, given), must_exist=stored is None)))
+    return RunSettings.parse(_nest(_drop_parts(_override(base | {"method": method}, given), must_exist=stored is None)))

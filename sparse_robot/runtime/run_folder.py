@@ -124,7 +124,8 @@ class RunFolder:
         except sqlite3.DatabaseError as error:
             raise UserError(f"The log {self.log} is damaged: {error}.") from error
 
-    def load_policy(self, checkpoint: str = "best") -> Policy:
+    def load_checkpoint(self, checkpoint: str) -> tuple[Policy, int]:
+        """The `best` or `latest` policy, and the step at which it was saved."""
         names = {"best": "best/actor", "latest": "task/steady_actor"}
         if checkpoint not in names:
             raise UserError(f"There is no checkpoint {checkpoint!r}. Choose best or latest.")
@@ -134,5 +135,4 @@ class RunFolder:
         from sparse_robot.runtime.checkpoints import load_checkpoint
 
         policy = Policy(make_task(settings.task), settings.learner)
-        load_checkpoint(self.checkpoint, {names[checkpoint]: policy.weights}, settings)
-        return policy
+        return policy, load_checkpoint(self.checkpoint, {names[checkpoint]: policy.weights}, settings)["steps"]

@@ -6,10 +6,17 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from pydantic import Field
 
 from sparse_robot.advice.takeover import Wish
 from sparse_robot.arrays import Array
 from sparse_robot.tasks.task import Task, TaskEnv
+from sparse_robot.validation import Settings
+
+
+class TwinSettings(Settings):
+    speed: float = Field(1.0, ge=0, le=1000, description="In multiples of real time. 0 waits for no clock.")
+    gui: bool = Field(False, description="Whether to show the twin in a window.")
 
 
 class Choice(NamedTuple):
@@ -41,22 +48,20 @@ class Ticker:
 
     def __init__(self, period_s: float, speed: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._robot_s = period_s / speed if speed else 0.0
-        self._human_s = max(self._robot_s, period_s)  # nobody can steer faster than real time
+        self.longest_period_s = max(self._robot_s, period_s)  # nobody can steer faster than real time
         self._clock = clock
         self._last = -math.inf
 
     def seconds_left(self, human: bool = False) -> float:
-        return self._last + (self._human_s if human else self._robot_s) - self._clock()
+        return self._last + (self.longest_period_s if human else self._robot_s) - self._clock()
 
     def tick(self, human: bool = False) -> None:
         late_s = -self.seconds_left(human)
-        on_grid = late_s < (self._human_s if human else self._robot_s) / 4
+        on_grid = late_s < (self.longest_period_s if human else self._robot_s) / 4
         self._last = self._clock() - (late_s if on_grid else 0)
 
 
 class LocalWorld:
-    """`speed` is in multiples of real time; 0 never waits."""
-
     def __init__(self, env: TaskEnv, speed: float = 0) -> None:
         self._env, self.task = env, env.task
         self._ticker = Ticker(env.task.period_s, speed) if speed else None

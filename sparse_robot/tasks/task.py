@@ -22,9 +22,8 @@ class Sensed(NamedTuple):
     """What readings say about an arm and its object, in the base's frame."""
 
     joints: Array
-    tool: Array
+    hand: Array  # where the object is when the hand is centred on it
     object: Array
-    holding: bool
 
 
 class Goal(NamedTuple):

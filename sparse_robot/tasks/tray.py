@@ -75,7 +75,7 @@ class TrayTask(Task):
         return signs
 
     def sensed(self, readings: Array) -> Sensed:
-        return Sensed(readings[at.JOINTS], readings[at.TOOL], readings[at.OBJECT], bool(readings[at.HOLDING]))
+        return Sensed(readings[at.JOINTS], readings[at.TOOL] + self.tool_to_object, readings[at.OBJECT])
 
     def being_pushed(self, tool: Array, estimate: Array, last_estimate: Array) -> bool:
         """Where the object is slid rather than carried, merely passing through the goal must not count."""

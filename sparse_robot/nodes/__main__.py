@@ -1,0 +1,64 @@
+"""`python -m sparse_robot.nodes NAME [--ros-args ...]`, which the scripts in `lib/sparse_robot` run."""
+
+import contextlib
+import os
+import pkgutil
+import signal
+import sys
+import time
+from collections.abc import Callable
+
+from sparse_robot.errors import UserError, explaining_missing_extras
+from sparse_robot.nodes.network import ros
+from sparse_robot.nodes.session import Session
+from sparse_robot.runtime.interrupts import SIGNALS, stop_request
+
+NODES = {
+    "arm": "arm:ArmNode",
+    "camera": "camera:CameraNode",
+    "agent": "training_agent:TrainingAgent",
+    "deploy": "deploying_agent:DeployingAgent",
+    "learner": "learner:LearnerNode",
+    "classifier": "classifier:ClassifierNode",
+    "advice": "advice:AdviceNode",
+}
+# Launch brings back a node that exits, whatever its status. So this process, which is no node, ends the launch.
+WAIT_FOR_END = "wait_for_end"
+
+
+def _run_node(name: str, session: Session, asked_to_stop: Callable[[], bool]) -> None:
+    if name not in NODES:
+        raise UserError(f"There is no node {name!r}. Choose from {', '.join(NODES)}.")
+    with ros(sys.argv[1:]), explaining_missing_extras():
+        from sparse_robot.nodes.base import Stopping
+
+        node = pkgutil.resolve_name(f"sparse_robot.nodes.{NODES[name]}")(name, session, asked_to_stop)
+        with contextlib.suppress(Stopping):
+            node.run()
+        node.node.destroy_node()
+
+
+def main() -> int:
+    asked_to_stop = stop_request(second_ends=False)  # Ctrl-C comes twice: from the terminal, and from launch
+    sys.path.append(os.getcwd())  # for the user's own module:Id and module:Class
+    session, name = Session(), "".join(sys.argv[1:2])
+    try:
+        if name == WAIT_FOR_END:
+            while not (asked_to_stop() or session.is_over()):
+                time.sleep(0.05)
+        else:
+            _run_node(name, session, asked_to_stop)
+    except Exception as error:
+        session.end()  # it would only happen again
+        if not isinstance(error, UserError):
+            raise
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    finally:
+        for number in SIGNALS:  # Python gives up its handlers while it exits
+            signal.signal(number, signal.SIG_IGN)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,37 @@
+"""The `advice` node: whatever a person's devices say, checked and passed on to the agent in one form."""
+
+import collections
+import time
+
+from std_srvs.srv import Trigger
+
+from sparse_robot.advice.devices import STOP
+from sparse_robot.advice.takeover import Touch
+from sparse_robot.errors import BadMessage
+from sparse_robot.nodes import topics, wire
+from sparse_robot.nodes.base import GraphNode
+from sparse_robot.nodes.inputs import Inputs
+
+_MOST_SIGNALS_A_SECOND = 50
+
+
+class AdviceNode(GraphNode):
+    def run(self) -> None:
+        self.advertise(topics.TOUCH, topics.SIGNAL)
+        self._stop = self.node.create_client(Trigger, "stop")
+        self._signalled_at: collections.deque[float] = collections.deque(maxlen=_MOST_SIGNALS_A_SECOND)
+        Inputs(self, self._pass_touch, self._pass_signal)
+        super().run()
+
+    def _pass_touch(self, touch: Touch) -> None:
+        self.send(topics.TOUCH, wire.TouchNotice, **touch._asdict())
+
+    def _pass_signal(self, signal: str) -> None:
+        if signal == STOP:
+            self._stop.call_async(Trigger.Request())
+            return
+        now, times = time.monotonic(), self._signalled_at
+        if len(times) == _MOST_SIGNALS_A_SECOND and now - times[0] < 1:
+            raise BadMessage(f"there were more than {_MOST_SIGNALS_A_SECOND} signals in a second")
+        times.append(now)
+        self.send(topics.SIGNAL, wire.FeedbackNotice, signal=signal)
