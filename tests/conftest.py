@@ -1,9 +1,11 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import torch
 from hypothesis import settings
 
 from sparse_robot.runtime import lockstep
@@ -37,7 +39,19 @@ def train(tmp_path):
         prepared = prepare(resolve_settings(flags, None, sets, folder.stored_settings()), folder)
         return folder, lockstep.train(prepared, folder, should_stop=should_stop)
 
-    return run
+    yield run
+    torch.set_flush_denormal(False)  # Hypothesis cannot draw floats otherwise
+
+
+@pytest.fixture
+def installed(tmp_path):
+    """The prefix under which pip has installed a copy of the package."""
+    source, prefix = tmp_path / "source", tmp_path / "prefix"
+    shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "runs", "build", "*.egg-info"))
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--prefix", prefix]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
+    shutil.rmtree(source)
+    return prefix
 
 
 class Command:

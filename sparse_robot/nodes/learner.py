@@ -23,7 +23,7 @@ _LAST_STEPS_S = 2.0
 
 class LearnerNode(GraphNode):
     def run(self) -> None:
-        os.nice(10)  # the arm and the agent come first
+        os.nice(3)  # the arm and the agent come first
         use_one_thread()
         self.advertise(topics.WEIGHTS, topics.DIAGNOSTICS)
         notice = self.wait_for_run()

@@ -1,0 +1,181 @@
+"""Graphs that start, end, are killed and resume."""
+
+import itertools
+import json
+import os
+import shutil
+import signal
+
+import pytest
+from helpers import records, steps
+
+pytest.importorskip("rclpy")
+from graph_harness import LATCHED, Launch, Nodes, Probe, joy
+from safetensors.numpy import load, load_file
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float32, String, UInt8MultiArray
+from terminal import Terminal
+
+from sparse_robot.runtime.run_folder import RunFolder
+
+QUICK = "video=false evaluation.episodes=0 learner.pretrain_updates=20"
+needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="ros2 is not on the PATH")
+
+
+def summary(folder):
+    return json.loads(folder.summary.read_text())
+
+
+def assert_one_unbroken_life(folder):
+    life = steps(folder)
+    assert [step.seq for step in life] == list(range(len(life)))
+    assert all((before.next_readings == after.readings).all() for before, after in itertools.pairwise(life))
+    assert (summary(folder)["steps"], summary(folder)["human_resets"]) == (len(life), 0)
+
+
+def test_the_graph_learns_ends_by_itself_and_deploys(tmp_path, request):
+    shutil.copy(request.config.rootpath / "examples/slider.py", tmp_path)
+    arguments = {"task": "slider:Slider-v0", "method": "forward-backward", "minutes": 2.5, "speed": 0}
+    with Nodes(tmp_path, "sim.launch.xml", out="run", set="video=false", **arguments) as graph:
+        assert set(graph.statuses().values()) == {0}
+    folder = RunFolder(tmp_path / "run")
+    assert summary(folder)["steps"] == 1500 and summary(folder)["curve"][-1]["success"] >= 0.9
+    assert folder.curve.is_file()
+    before = {path.name: path.read_bytes() for path in folder.path.iterdir()}
+    with Nodes(tmp_path, "deploy.launch.xml", out="run", attempts=3, speed=0) as graph:
+        assert set(graph.statuses().values()) == {0}
+    assert "Loaded the best policy" in graph.output() and "3 of 3 attempts succeeded" in graph.output()
+    assert {path.name: path.read_bytes() for path in folder.path.iterdir()} == before
+
+
+def test_train_and_the_graph_resume_each_other(tmp_path, train):
+    folder, _ = train(steps=40, demos=1)
+    with Nodes(tmp_path, "sim.launch.xml", out="run", speed=5) as graph:
+        assert graph.probe.more_steps(20)[-1]["seq"] >= 59
+        graph.interrupt()
+        assert set(graph.statuses().values()) == {0}
+    assert_one_unbroken_life(folder)
+    assert train(steps=summary(folder)["steps"] + 30)[1]["method"] == "forward-backward"
+    assert_one_unbroken_life(folder)
+
+
+def test_any_node_can_be_killed_and_no_step_is_lost_or_doubled(tmp_path):
+    with Nodes(tmp_path, "sim.launch.xml", out="run", demos=1, speed=4, set=f"{QUICK} checkpoint_steps=50") as graph:
+        probe = graph.probe
+        joints = probe.listen("joint_states", JointState, convert=lambda state: list(state.position))
+        versions = probe.listen("learner/weights", UInt8MultiArray, LATCHED, _version)
+        classified = probe.listen("classifier/weights", UInt8MultiArray, LATCHED, _version)
+        probe.more_steps(20)
+        for name in ("learner", "classifier", "advice"):
+            graph.kill(name)
+            killed_at = probe.more_steps(10)[-1]["seq"]  # the arm goes on without it
+            graph.start(name)
+        probe.until(lambda: versions[-1] > killed_at and classified[-1] > killed_at)
+        probe.until(lambda: probe.steps[-1]["chooser"] == "human", meanwhile=lambda: probe.publish("joy", joy(up=1.0)))
+        graph.kill("agent")
+        probe.wait(0.5)
+        held = len(joints)
+        probe.until(lambda: len(joints) > held + 5)
+        assert all(each == joints[held] for each in joints[held:])
+        graph.start("agent")
+        probe.more_steps(10)
+        graph.kill("arm")
+        graph.start("arm")
+        probe.more_steps(10)
+        graph.interrupt()
+        assert set(graph.statuses().values()) == {0}
+    folder = RunFolder(tmp_path / "run")
+    assert_one_unbroken_life(folder)
+    assert summary(folder)["method"] == "medal"
+    assert [record.kind for record in records(folder) if hasattr(record, "kind")] == ["resume", "resume"]
+    published = [step["seq"] for step in probe.steps]
+    assert published == sorted(set(published)) and versions == sorted(versions)
+
+
+def _version(message):
+    return json.loads(message.layout.dim[0].label)["steps"]
+
+
+def test_the_classifier_scores_live_and_its_weights_reach_the_learners_checkpoint(tmp_path):
+    with Nodes(tmp_path, "sim.launch.xml", out="run", task="tabletop", speed=8, set=QUICK) as graph:
+        probe, name = graph.probe, "parts.classifier/network"
+        scores = probe.listen("classifier/score", Float32, convert=lambda score: score.data)
+        divergences = probe.listen("classifier/divergence", Float32, convert=lambda value: value.data)
+        weights = probe.listen(
+            "classifier/weights", UInt8MultiArray, LATCHED, lambda sent: load(bytes(sent.data))[name]
+        )
+        probe.until(lambda: len(weights) > 30 and divergences and divergences[-1] > 0)
+        probe.call("pause")
+        assert all(0 < score < 1 for score in scores) and len(set(scores)) > 1
+        assert (weights[0] != weights[-1]).any()
+        checkpoint = tmp_path / "run/checkpoint.safetensors"
+        probe.until(lambda: probe.call("save").success and (load_file(checkpoint)[name] == weights[-1]).all(), 20)
+
+
+def test_a_stop_and_a_pause_outlast_a_kill(tmp_path, train):
+    train(task="tabletop", steps=0)
+    with Nodes(tmp_path, "deploy.launch.xml", without=["camera", "advice"], out="run", cycle=True) as graph:
+        probe = graph.probe
+        results, control = (probe.listen(topic, String, LATCHED) for topic in ("arm/result", "control"))
+        for name, hold, release in (("arm", "stop", "clear_stop"), ("agent", "pause", "resume")):
+            probe.more_steps(3)
+            probe.call(hold)
+            probe.wait(0.5)
+            graph.kill(name)
+            taken, heard = len(probe.steps), len(results)
+            graph.start(name)
+            probe.until(lambda: any(json.loads(each.data)["readings"] for each in results[heard:]))  # noqa: B023
+            probe.wait(1)
+            assert len(probe.steps) == taken
+            assert hold == "stop" or control[-1].data == "paused"
+            probe.call(release)
+        probe.more_steps(3)
+
+
+def test_a_refusal_names_its_cause_and_ends_every_node(tmp_path):
+    with Nodes(tmp_path, "sim.launch.xml", without=["learner"], out="run", minutes="ten") as graph:
+        statuses = graph.statuses()
+    assert statuses.pop("agent") == 2 and set(statuses.values()) == {0}
+    assert "minutes is 'ten'" in graph.output() and "Traceback" not in graph.output()
+    assert not (tmp_path / "run").exists()
+
+
+def test_ctrl_c_while_the_nodes_start(tmp_path):
+    with Nodes(tmp_path, "sim.launch.xml", out="run") as graph:
+        graph.probe.until(lambda: (tmp_path / graph.session).exists())
+        graph.probe.wait(0.5)
+        graph.interrupt()
+        graph.interrupt()
+        assert set(graph.statuses().values()) == {0}
+
+
+def test_record_takes_a_gamepad(tmp_path):
+    probe = Probe()
+    with Terminal(tmp_path, "record", "tabletop", "--out=d.npz", "--ros", "--namespace", probe.namespace) as terminal:
+        terminal.wait_for("  3 steps", lambda: probe.publish("joy", joy(forward=1.0)))
+        terminal.wait_for("starts again", lambda: probe.publish("joy", joy(pressed=[4])))
+    probe.close()
+
+
+@needs_ros2
+def test_ros2_launch_brings_a_killed_node_back_and_ends_with_the_run(tmp_path, installed):
+    with Launch(tmp_path, "sim.launch.xml", installed, out="my run", minutes=0.5, speed=5, demos=1, set=QUICK) as graph:
+        graph.probe.more_steps(10)
+        os.kill(graph.pids("arm")[0], signal.SIGKILL)
+        statuses = graph.statuses()
+    assert len(statuses) == 7 and set(statuses.values()) == {0} and len(graph.pids("arm")) == 2
+    folder = RunFolder(tmp_path / "my run")
+    assert_one_unbroken_life(folder)
+    assert (summary(folder)["steps"], summary(folder)["method"]) == (300, "medal")
+    with Launch(tmp_path, "deploy.launch.xml", installed, out="my run", checkpoint="latest", speed=0) as graph:
+        assert set(graph.statuses().values()) == {0}
+    assert "Loaded the latest policy" in graph.output() and " of 1 attempts" in graph.output()
+
+
+@needs_ros2
+def test_ctrl_c_under_ros2_launch(tmp_path, installed):
+    with Launch(tmp_path, "sim.launch.xml", installed, out="run", demos=1, set=QUICK) as graph:
+        graph.probe.more_steps(10)
+        graph.interrupt()
+        assert set(graph.statuses().values()) == {0}
+    assert_one_unbroken_life(RunFolder(tmp_path / "run"))
