@@ -42,7 +42,7 @@ class Replay:
     """Rows are grouped in named pools.
 
     `life`, `demonstrations` and `all` are what they say. `successes` is what is worth copying: the demonstrations,
-    a person's corrections, and the policy's own way to a goal that it reached, from the last takeover on.
+    a person's `corrections`, and the policy's own way to a goal that it reached, from the last takeover on.
     Each phase has a pool, such as `life/backward` or `demonstrations/forward`.
     """
 
@@ -82,6 +82,7 @@ class Replay:
             self._after_takeover = row + 1
             if step.terminated or not self._task.is_idle(self.actions.values[-GRIP_STEPS - 1 :]):
                 self._pools["successes"].append(row)
+                self._pools["corrections"].append(row)
         if step.terminated:
             for earlier in range(max(self._open_start, self._after_takeover), row + 1):
                 self._pools["successes"].append(earlier)

@@ -115,7 +115,9 @@ class ActorCritic:
         losses = [loss for term in self._losses if (loss := term.actor_loss(self)) is not None]
         if batch is not None:
             # Critics that have seen little are confidently wrong, and would undo what cloning has taught.
-            trust = min(1.0, (self._context.history.steps + 1) / (self.settings.warm_up_steps + 1))
+            # A person's steps show them nothing of what the policy's other actions lead to.
+            history = self._context.history
+            trust = min(1.0, (history.steps - history.human_steps + 1) / (self.settings.warm_up_steps + 1))
             losses.append(-trust * self._soft_value(batch.features))
         if losses:
             self._actor_adam.minimise(sum(losses[1:], losses[0]))

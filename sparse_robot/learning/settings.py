@@ -21,6 +21,7 @@ class LearnerSettings(Settings):
     entropy: float = Field(-1.0, le=0.69, description="What the policy's entropy should come to, for each action.")
     actor_every: int = Field(2, ge=1, le=100, description="Critic updates to one of the actor.")
     updates_per_step: int = Field(1, ge=0, le=100, description="Of the task's network, and of any other in control.")
+    correction_updates: int = Field(4, ge=1, le=100, description="Times as many, of the task's, for a person's step.")
     warm_up_steps: int = Field(1000, ge=0, description="Over which the critics' say in the actor's loss grows from 0.")
     pretrain_updates: int = Field(300, ge=0, le=10**6, description="On the demonstrations, before the first step.")
 

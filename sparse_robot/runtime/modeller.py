@@ -7,7 +7,7 @@ from torch import Tensor
 
 from sparse_robot.experience.demonstrations import Demonstration
 from sparse_robot.experience.history import History
-from sparse_robot.experience.records import Record, Step
+from sparse_robot.experience.records import Chooser, Record, Step
 from sparse_robot.experience.replay import Replay
 from sparse_robot.learning.seams import Context, Model
 from sparse_robot.runtime.parts import LEARNER_SEAMS, PartChoice, build_parts
@@ -30,7 +30,7 @@ class Modeller:
                 self._replay.add(step, "demonstrations")
         self.models = {name: part for name, part in self._context.parts.items() if isinstance(part, Model)}
         self._fitted = list(self.models.values())
-        self._in_control = "task"
+        self._updates_due: dict[str, int] = {}
 
     def fit_only(self, names: Sequence[str]) -> None:
         """Another process fits the other models from now on."""
@@ -40,12 +40,14 @@ class Modeller:
         self.history.add(record)
         if isinstance(record, Step):
             self._replay.add(record)
-            self._in_control = record.segment.objective
+            count, by_human = self._settings.updates_per_step, record.chooser is Chooser.HUMAN
+            self._updates_due = dict.fromkeys(("task", record.segment.objective), count)
+            self._updates_due["task"] *= self._settings.correction_updates if by_human else 1
 
     def train(self) -> None:
         """The updates that one step pays for: of the deployed network, and of any other that took the step."""
-        for name in dict.fromkeys(("task", self._in_control)):
-            for _ in range(self._settings.updates_per_step):
+        for name, count in self._updates_due.items():
+            for _ in range(count):
                 self._update(name)
 
     def _update(self, network: str) -> None:

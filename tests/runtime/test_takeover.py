@@ -7,12 +7,15 @@ from sparse_robot.advice.takeover import CLOSE, KEEP, STILL, Takeover, Touch
 from sparse_robot.experience.records import Chooser
 from sparse_robot.experience.replay import Replay
 from sparse_robot.experience.run_log import RunLog
+from sparse_robot.learning.policy import Policy
 from sparse_robot.runtime.actor import Actor
 from sparse_robot.runtime.best_policy import probe_score
+from sparse_robot.runtime.learner import Learner
 from sparse_robot.runtime.preparation import prepare
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.world import LocalWorld, Ticker
+from sparse_robot.tasks.catalog import make_task
 
 
 class Life:
@@ -76,7 +79,11 @@ def test_corrections_are_copied_but_not_the_waiting_or_what_went_before(life):
     replay = Replay(life.task)
     for step in life.steps:
         replay.add(step)
-    assert replay.pool("successes").tolist() == [2, 4, 5, 6, *range(9, len(life.steps))]
+    assert (
+        replay.pool("successes").tolist()
+        == replay.pool("corrections").tolist()
+        == [2, 4, 5, 6, *range(9, len(life.steps))]
+    )
 
 
 def test_a_blind_move_waits_for_a_resting_hand_and_ends_for_a_moving_one(tmp_path):
@@ -113,3 +120,16 @@ def test_a_person_never_steers_faster_than_real_time(speed, robot_s, human_s):
     ticker = Ticker(0.1, speed, lambda: 0.0)
     ticker.tick()
     assert (ticker.seconds_left(), ticker.seconds_left(human=True)) == pytest.approx((robot_s, human_s))
+
+
+def test_corrections_teach_the_policy_what_it_was_never_shown(tmp_path):
+    life, task = Life(tmp_path, "tabletop"), make_task("tabletop")
+    run = prepare(resolve_settings({"task": "tabletop", "demos": 0}), RunFolder(tmp_path))
+    learner, start = Learner(run.settings, run.choices, task, []), life.step()
+    learner.observe(start)
+    for _ in range(60):
+        learner.observe(life.step((0, -0.1, 0) if len(life.steps) > 30 else (0.5, 0, 0), CLOSE))
+        learner.train()
+    policy = Policy(task, run.settings.learner)
+    policy.weights.copy_(learner.bundle().tensors["task/steady_actor"])
+    assert policy.act(start.next_readings, start.segment.goal) == pytest.approx([0.5, 0, 1], abs=0.2)
