@@ -1,4 +1,4 @@
-"""What the nodes tell one another: JSON inside standard messages. `docs/ros.md` lists the fields."""
+"""What the nodes tell one another: JSON inside standard messages."""
 
 from typing import Annotated, Any, Literal, Self
 
