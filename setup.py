@@ -60,5 +60,5 @@ setup(
         "filelock>=3.13",
     ],
     extras_require=EXTRAS,
-    entry_points={"console_scripts": [f"sparse-robot = {NAME}.cli.main:main"]},
+    scripts=["scripts/sparse-robot"],
 )
