@@ -1,6 +1,7 @@
 """Measures the ROS graph through the genuine `ros2 launch`. `docs/benchmarks.md` says what each figure means."""
 
 import argparse
+import bisect
 import json
 import os
 import signal
@@ -70,7 +71,8 @@ def timing(folder, options):
                 probe.until(lambda: stopped[-1].data)
                 stops.append(probe.sent_at["stopped"][-1] - pressed)
                 probe.wait(0.15)
-                moved += ticks[-1] > probe.sent_at["stopped"][-1]
+                results, stopped_at = probe.heard["arm/result"], probe.sent_at["stopped"][-1]
+                moved += results[-1] != results[bisect.bisect(ticks, stopped_at) - 1]
                 probe.call("clear_stop")
             print("key to stop:        ", spread(stops), f"; {moved} steps while stopped")
         print("learner behind by", probe.steps[-1]["seq"] - summary_of(graph)["steps"], "steps")

@@ -9,6 +9,7 @@
   <push_ros_namespace namespace="/$(var namespace)"/>
   <set_env name="SPARSE_ROBOT_NETWORK" value="$(var network)"/>
   <set_env name="SPARSE_ROBOT_SESSION" value="$(log_dir)/$(anon sparse_robot)"/>
+  <set_env name="SPARSE_ROBOT_LAUNCHER" value="$(eval 'os.getpid()' os)"/>
   <set_env name="RCUTILS_CONSOLE_OUTPUT_FORMAT" value="$(env RCUTILS_CONSOLE_OUTPUT_FORMAT '{severity}: {message}')"/>
   <set_env name="OPENBLAS_NUM_THREADS" value="1"/>
 

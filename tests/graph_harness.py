@@ -125,6 +125,10 @@ class _Started:
     def has_ended(self):
         return all(process.poll() is not None for process in self._processes.values())
 
+    def kill(self, name):
+        self._processes[name].kill()
+        self._processes[name].wait()
+
     def interrupt(self):
         """Ctrl-C, as a terminal gives it."""
         for process in self._processes.values():
@@ -167,10 +171,6 @@ class Nodes(_Started):
 
     def pid(self, name):
         return self._processes[name].pid
-
-    def kill(self, name):
-        self._processes[name].kill()
-        self._processes[name].wait()
 
     def statuses(self):
         self.probe.until(self.has_ended)

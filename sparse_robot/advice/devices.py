@@ -51,19 +51,23 @@ class Layout(NamedTuple):
     buttons: range
     up_axis: int
     shoulders: tuple[int, int]
-    signals: dict[int, str]
-
-
-def _signals(*buttons: int) -> dict[int, str]:
-    """From the top and left face buttons, start, back and guide."""
-    return dict(zip(buttons, (*FEEDBACK, STOP), strict=True))
+    feedback: tuple[int, int, int, int]  # the top and left face buttons, start and back
+    guide: int
 
 
 LAYOUTS = {
-    "game_controller": Layout(range(6, 7), range(15, 33), 3, (9, 10), _signals(3, 2, 6, 4, 5)),
-    "xbox": Layout(range(8, 9), range(11, 13), 4, (4, 5), _signals(3, 2, 7, 6, 8)),
-    "playstation": Layout(range(8, 9), range(13, 15), 4, (4, 5), _signals(2, 3, 9, 8, 10)),
+    "game_controller": Layout(range(6, 7), range(15, 33), 3, (9, 10), (3, 2, 6, 4), 5),
+    "xbox": Layout(range(8, 9), range(11, 13), 4, (4, 5), (3, 2, 7, 6), 8),
+    "playstation": Layout(range(8, 9), range(13, 15), 4, (4, 5), (2, 3, 9, 8), 10),
 }
+
+
+def _layout(axes: Sequence[float], buttons: Sequence[int]) -> Layout | None:
+    return next((each for each in LAYOUTS.values() if len(axes) in each.axes and len(buttons) in each.buttons), None)
+
+
+def asks_to_stop(axes: Sequence[float], buttons: Sequence[int]) -> bool:
+    return bool((layout := _layout(axes, buttons)) and buttons[layout.guide])
 
 
 class Pad(_Stream):
@@ -73,8 +77,7 @@ class Pad(_Stream):
 
     def read(self, axes: Sequence[float], buttons: Sequence[int], now: float) -> tuple[Touch | None, list[str]]:
         """The touch, and the signals whose buttons have just gone down."""
-        fitting = (each for each in LAYOUTS.values() if len(axes) in each.axes and len(buttons) in each.buttons)
-        if (layout := next(fitting, None)) is None:
+        if (layout := _layout(axes, buttons)) is None:
             raise BadMessage(
                 f"no known pad has {len(axes)} axes and {len(buttons)} buttons. "
                 "Run `ros2 run joy game_controller_node`, which gives every pad one layout"
@@ -84,7 +87,10 @@ class Pad(_Stream):
         move = _outside_dead_zone(axes[1]), _outside_dead_zone(axes[0]), _outside_dead_zone(axes[layout.up_axis])
         grip = CLOSE if buttons[0] else OPEN if buttons[1] else KEEP
         touched = any(move) or bool(grip) or any(buttons[index] for index in layout.shoulders)
-        before, self._down = self._down, {signal for index, signal in layout.signals.items() if buttons[index]}
+        before, self._down = (
+            self._down,
+            {signal for index, signal in zip(layout.feedback, FEEDBACK, strict=True) if buttons[index]},
+        )
         return self._touch(move, grip, touched, now), sorted(self._down - before)
 
 

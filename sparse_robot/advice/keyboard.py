@@ -6,10 +6,11 @@ import re
 import select
 import sys
 import termios
+import time
 import tty
 from collections.abc import Iterator
 
-from sparse_robot.advice.devices import STOP
+from sparse_robot.advice.devices import KEY_TOUCHES, STOP
 from sparse_robot.errors import UserError
 
 QUIT = "quit"
@@ -24,24 +25,31 @@ MOVE_HELP = "arrows or w a s d: move   r f: up, down   c o: close, open"
 
 _KEY = re.compile(rb"\x1b[\[O][0-?]*[@-~]|\x1b[^\x1b\[O ]|[^\x1b]")
 _UNFINISHED = re.compile(rb"\x1b(?:[\[O][0-?]{0,16})?\Z")
-_MOST_KEYS_AT_ONCE = 4  # different ones; more is a paste
+_PASTE_STARTS, _PASTE_ENDS = b"\x1b[200~", b"\x1b[201~"
+_MARK_PASTES, _UNMARK_PASTES = "\x1b[?2004h", "\x1b[?2004l"
+_SEQUENCE_S = 0.5
 
 
 class KeyParser:
     """Over SSH an arrow's three bytes may arrive apart, and its last alone would be a letter."""
 
     def __init__(self) -> None:
-        self._unfinished = b""
+        self._unfinished, self._fed_at, self._is_pasting = b"", 0.0, False
 
-    def feed(self, data: bytes) -> list[str]:
-        data = self._unfinished + data
+    def feed(self, data: bytes, now: float = 0) -> list[str]:
+        if now - self._fed_at < _SEQUENCE_S:
+            data = self._unfinished + data
+        else:
+            self._is_pasting = False
         tail = _UNFINISHED.search(data)
-        self._unfinished = tail[0] if tail else b""
+        self._unfinished, self._fed_at = tail[0] if tail else b"", now
         keys = _KEY.findall(data.removesuffix(self._unfinished))
         words = [_SEQUENCES.get(key[2:].removeprefix(b"1;2")) or _WORDS.get(key.lower()) for key in keys]
-        if len(set(keys)) > _MOST_KEYS_AT_ONCE:
-            return [STOP] if STOP in words else []
-        return [word for word in words if word]
+        # Not every terminal marks a paste, but fingers rarely land two different keys at once.
+        is_paste = self._is_pasting or _PASTE_STARTS in keys or len(set(keys)) > 2
+        self._is_pasting = (self._is_pasting or _PASTE_STARTS in keys) and _PASTE_ENDS not in keys
+        allowed = {STOP} if is_paste else {STOP, *KEY_TOUCHES} if len(set(keys)) > 1 else set(words)
+        return [word for word in words if word and word in allowed]
 
 
 class Keyboard:
@@ -55,7 +63,7 @@ class Keyboard:
             return []
         with contextlib.suppress(OSError):
             if data := os.read(self._descriptor, 4096):
-                return self._parser.feed(data)
+                return self._parser.feed(data, time.monotonic())
         return [QUIT]
 
 
@@ -68,7 +76,9 @@ def open_keyboard() -> Iterator[Keyboard]:
     before = termios.tcgetattr(descriptor)
     tty.setcbreak(descriptor)
     try:
+        print(end=_MARK_PASTES, flush=True)
         yield Keyboard(descriptor)
     finally:
-        with contextlib.suppress(termios.error):
+        with contextlib.suppress(termios.error, OSError):
             termios.tcsetattr(descriptor, termios.TCSAFLUSH, before)
+            print(end=_UNMARK_PASTES, flush=True)

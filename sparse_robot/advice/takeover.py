@@ -38,7 +38,10 @@ class Takeover:
         now = self._clock()
         if touch.grip or now >= self._holds_until:
             self._grip = touch.grip
-        self._move, self._moves_until, self._holds_until = touch.move, now + touch.move_s, now + touch.hold_s
+        is_grip_key = touch.grip and not (touch.move_s or any(touch.move))
+        if not (is_grip_key and self._answered < self._touches and now < self._holds_until):
+            self._move = touch.move
+        self._moves_until, self._holds_until = now + touch.move_s, now + touch.hold_s
         self._touches += 1
 
     def wish(self) -> Wish | None:

@@ -27,6 +27,7 @@ def teleop(namespace: Namespace = "/", network: Network = False) -> None:
         words: list[str] = []
         while not (QUIT in words or should_stop()):
             node.spin(0)
+            node.tell_answers()
             screen.show(node.status())
             for word in (words := keyboard.read(_REFRESH_S)):
                 node.say(word)

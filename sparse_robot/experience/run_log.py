@@ -53,7 +53,7 @@ class RunLog:
         self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)
         self._last_segment: Segment | None = None
 
-    def append(self, records: Sequence[Record], scene: Array, arm: int = 0) -> None:
+    def append(self, records: Sequence[Record], scene: Array | None, arm: int = 0) -> None:
         with self._database as database:
             for record in records:
                 if isinstance(record, Step):
@@ -61,7 +61,9 @@ class RunLog:
                 else:
                     row = (record.arm, record.seq, record.kind, json.dumps(record.details))
                     database.execute("INSERT INTO events VALUES (?, ?, ?, ?)", row)
-            database.execute("REPLACE INTO scenes VALUES (?, ?)", (arm, scene.astype("<f8").tobytes()))
+            database.execute(
+                "REPLACE INTO scenes VALUES (?, ?)", (arm, None if scene is None else scene.astype("<f8").tobytes())
+            )
 
     def _insert_step(self, step: Step) -> None:
         segment = step.segment
@@ -125,7 +127,7 @@ class RunLog:
 
     def scene(self, arm: int = 0) -> Array | None:
         row = self._database.execute("SELECT snapshot FROM scenes WHERE arm = ?", (arm,)).fetchone()
-        return None if row is None else np.frombuffer(row[0], "<f8").copy()
+        return None if row is None or row[0] is None else np.frombuffer(row[0], "<f8").copy()
 
     def close(self) -> None:
         self._database.close()

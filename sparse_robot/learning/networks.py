@@ -18,11 +18,10 @@ CPU = torch.device("cpu")
 
 
 def find_device(name: str) -> torch.device:
-    try:
-        return torch.zeros(1, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:  # torch raises all three for a missing backend
-        reason = str(error).partition("\n")[0].rstrip(".")
-        raise UserError(f"The device {name!r} cannot be used: {reason:.200}. Set device=cpu.") from error
+    device = torch.device(name)
+    if (device.index or 0) >= (count := torch.get_device_module(device).device_count()):
+        raise UserError(f"The device {name!r} cannot be used: torch {torch.__version__} finds {count}. Set device=cpu.")
+    return device
 
 
 class Mlp:

@@ -3,14 +3,14 @@
 import collections
 import time
 
-from std_srvs.srv import Trigger
-
 from sparse_robot.advice.devices import STOP
 from sparse_robot.advice.takeover import Touch
 from sparse_robot.errors import BadMessage
 from sparse_robot.nodes import topics, wire
 from sparse_robot.nodes.base import GraphNode
 from sparse_robot.nodes.inputs import Inputs
+from sparse_robot.nodes.session import Latch
+from sparse_robot.nodes.stop_button import StopButton
 
 _MOST_SIGNALS_A_SECOND = 50
 
@@ -18,7 +18,7 @@ _MOST_SIGNALS_A_SECOND = 50
 class AdviceNode(GraphNode):
     def run(self) -> None:
         self.advertise(topics.TOUCH, topics.SIGNAL)
-        self._stop = self.node.create_client(Trigger, "stop")
+        self._stop = StopButton(self)
         self._signalled_at: collections.deque[float] = collections.deque(maxlen=_MOST_SIGNALS_A_SECOND)
         Inputs(self, self._pass_touch, self._pass_signal)
         super().run()
@@ -28,7 +28,8 @@ class AdviceNode(GraphNode):
 
     def _pass_signal(self, signal: str) -> None:
         if signal == STOP:
-            self._stop.call_async(Trigger.Request())
+            Latch(self.session, "stopped").set(True)  # an arm that is starting again finds this before it moves
+            self._stop.press()
             return
         now, times = time.monotonic(), self._signalled_at
         if len(times) == _MOST_SIGNALS_A_SECOND and now - times[0] < 1:

@@ -35,9 +35,11 @@ class AgentNode(GraphNode, ABC):
         self.receive(topics.TOUCH, wire.TouchNotice, self._feel)
         with contextlib.ExitStack() as stack:
             run, log = self.open_run(stack)
+            self.node.create_timer(1.0, lambda: self.repeat(topics.RUN))
             self.world = RemoteWorld(self, run.task, self._may_move, self.takeover.seconds_to_change)
             self.actor = Actor(run.settings, run.choices, self.world, log, self.takeover)
             stack.callback(self.actor.commit)
+            stack.callback(self._count_reset)
             self.receive(topics.SIGNAL, wire.FeedbackNotice, lambda notice: self.actor.hear_feedback(notice.signal))
             self.load_weights()
             gc.freeze()
@@ -60,13 +62,11 @@ class AgentNode(GraphNode, ABC):
 
     def _take_turn(self) -> None:
         records = []
-        if self._reset_was_said.is_set():
-            self._reset_was_said.set(False)
-            self.actor.hear_of_reset()
-        elif self._may_move() or self.world.is_lost:
+        self._count_reset()
+        # The twin is entered even while nothing may move, so that it can be seen.
+        if self._may_move() or self.world.is_lost or not self.actor.is_in_scene:
             records = self.actor.step()
         else:
-            self.actor.commit()
             self.show(topics.CONTROL, "paused" if self._paused.is_set() else self.waiting_for() or "")
             self.spin()
         for step in records:
@@ -75,6 +75,11 @@ class AgentNode(GraphNode, ABC):
                 self.show(topics.PHASE, step.segment.phase)
                 self.show(topics.CONTROL, step.chooser.value)
         self.after_step(records)
+
+    def _count_reset(self) -> None:
+        if self._reset_was_said.is_set():
+            self.actor.hear_of_reset()
+            self._reset_was_said.set(False)
 
     def _may_move(self) -> bool:
         if self._reset_was_said.is_set() or self.waiting_for():

@@ -51,8 +51,11 @@ class ArmNode(GraphNode):
             if self._pending and wait_s <= 0:
                 self._carry_out(self._pending, -wait_s)
                 wait_s = 0
-            elif self._readings is not None and self._is_holding() and repeat_is_due:
-                self._state.publish(self._env.task, self._readings)
+            elif time.monotonic() - self._reported_at > 1.5 * IDLE_S and repeat_is_due:
+                self.repeat(topics.RESULT)
+                if self._readings is not None:
+                    self._state.publish(self._env.task, self._readings)
+            self.show(topics.STOPPED, self._stopped.is_set())
             if diagnosis_is_due:
                 self._diagnose()
             self.spin(wait_s)
@@ -101,6 +104,7 @@ class ArmNode(GraphNode):
                 raise UserError(f"{self._env.task.name} gave readings that are not finite, so the run stopped.")
             self._scene_size = len(scene)
             fields |= {"readings": self._readings.tolist(), "scene": scene.tolist()}
+        self._reported_at = time.monotonic()
         lockstep = not self._parameters.speed
         self.send(topics.RESULT, wire.Result, boot=self._boot, turn=self._turn, lockstep=lockstep, **fields)
         if self._readings is not None:

@@ -1,7 +1,9 @@
 """What every node shares: parameters, one thread, and dropping bad messages."""
 
+import collections
 import contextlib
 import math
+import re
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from sparse_robot.errors import BadMessage
+from sparse_robot.errors import BadMessage, UserError
 from sparse_robot.nodes import network, topics, wire
 from sparse_robot.nodes.session import Session
 from sparse_robot.nodes.topics import Topic
@@ -51,6 +53,7 @@ class GraphNode:
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.node)
         self._publishers: dict[str, Any] = {}
+        self._last: dict[str, Any] = {}
         self._warnings: dict[str, Every] = {}
         self._shown: dict[str, object] = {}
 
@@ -84,6 +87,8 @@ class GraphNode:
             descriptor = ParameterDescriptor(description=field.description, read_only=True, dynamic_typing=True)
             default = field.default if isinstance(field.default, str | bool | int | float) else ""
             if (value := self.node.declare_parameter(name, default, descriptor).value) != "":
+                if isinstance(value, float | bool) and re.search("Path|str", str(field.annotation)):
+                    raise UserError(f"ROS read {name} as the value {value}, not as text. For a path, put ./ before it.")
                 given[name] = str(value)
         return kind.parse(given)
 
@@ -100,7 +105,8 @@ class GraphNode:
 
     def publish(self, topic: Topic, **fields: Any) -> None:
         """Give plain Python numbers: rclpy silently garbles NumPy's."""
-        self._publishers[topic.name].publish(topic.kind(**fields))
+        self._last[topic.name] = topic.kind(**fields)
+        self.repeat(topic)
 
     def show(self, topic: Topic, value: str | bool) -> None:
         """Publishes a latched value when it changes."""
@@ -111,18 +117,26 @@ class GraphNode:
     def send(self, topic: Topic, kind: type[wire.Envelope], /, **fields: Any) -> None:
         self.publish(topic, data=kind.of(self.session.name, **fields).model_dump_json())
 
-    def subscribe(self, topic: Topic, callback: Callable[[Any], None]) -> None:
-        """The callback may raise `BadMessage`."""
+    def repeat(self, topic: Topic) -> None:
+        """A latched message can still be lost in a flood of others, and nodes may be waiting for it."""
+        self._publishers[topic.name].publish(self._last[topic.name])
+
+    def subscribe(
+        self, topic: Topic, callback: Callable[[Any], None], urgent: Callable[[Any], bool] = lambda _: False
+    ) -> None:
+        """The callback may raise `BadMessage`. `urgent` comes before every check, and says if it took the message."""
 
         def guarded(message: Any, info: dict[str, Any]) -> None:
             try:
+                if urgent(message):
+                    return
                 if topic.perishable:
                     self.check_age(info["source_timestamp" if self.shares_clock else "received_timestamp"])
                 callback(message)
             except BadMessage as error:
                 self.warn(topic.name, f"Dropped a message on {topic.name}: {error}.")
 
-        self.node.create_subscription(topic.kind, topic.name, guarded, topic.qos)
+        self.node.create_subscription(topic.kind, topic.name, guarded, topic.reading_qos)
 
     def check_age(self, made_ns: int) -> None:
         if made_ns and (age_s := (time.time_ns() - made_ns) / 1e9) > STALE_S:
@@ -132,7 +146,7 @@ class GraphNode:
         self.subscribe(topic, lambda message: callback(kind.decode(message.data, self.session.name)))
 
     def wait_for_run(self) -> wire.RunNotice:
-        notices: list[wire.RunNotice] = []
+        notices = collections.deque[wire.RunNotice](maxlen=1)
         self.receive(topics.RUN, wire.RunNotice, notices.append)
         self.wait_until(lambda: notices)
         return notices[0]

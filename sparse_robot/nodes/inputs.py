@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from sparse_robot.advice.devices import FEEDBACK, KEY_TOUCHES, Pad, Velocity
+from sparse_robot.advice.devices import FEEDBACK, KEY_TOUCHES, STOP, Pad, Velocity, asks_to_stop
 from sparse_robot.advice.takeover import Touch
 from sparse_robot.errors import BadMessage
 from sparse_robot.nodes import topics
@@ -23,12 +23,20 @@ class Inputs:
         self._node, self._on_touch, self._on_signal = node, on_touch, on_signal
         self._pad = Pad()
         self._velocities = {topic.name: Velocity(TOP_SPEED_M_S) for topic in (topics.TWIST, topics.TWIST_STAMPED)}
-        node.subscribe(topics.JOY, self._hear_joy)
+        node.subscribe(topics.JOY, self._hear_joy, lambda joy: self._stop_if(asks_to_stop(joy.axes, joy.buttons)))
         node.subscribe(topics.TWIST, lambda twist: self._hear_twist(topics.TWIST, twist))
         node.subscribe(topics.TWIST_STAMPED, self._hear_stamped)
-        node.subscribe(topics.KEYS, lambda text: on_touch(KEY_TOUCHES[_word(text.data, list(KEY_TOUCHES))]))
+        node.subscribe(topics.KEYS, self._hear_key, lambda text: self._stop_if(text.data.strip().lower() == STOP))
         node.subscribe(topics.FEEDBACK, lambda text: on_signal(_word(text.data, list(FEEDBACK))))
         node.node.create_timer(1.0, self._check_types)
+
+    def _stop_if(self, asked: bool) -> bool:
+        if asked:
+            self._on_signal(STOP)
+        return asked
+
+    def _hear_key(self, text: Any) -> None:
+        self._on_touch(KEY_TOUCHES[_word(text.data, [*KEY_TOUCHES, STOP])])
 
     def _hear_joy(self, joy: Any) -> None:
         self._check_stamp(joy.header.stamp)

@@ -19,6 +19,7 @@ from sparse_robot.runtime.training import Training, use_one_thread
 
 _FAR_BEHIND_STEPS = 1000
 _LAST_STEPS_S = 2.0
+_WEIGHT_BYTES_A_SECOND = 50e6  # the agent unpacks them between its steps
 
 
 class LearnerNode(GraphNode):
@@ -51,16 +52,21 @@ class LearnerNode(GraphNode):
     def _follow(self, total_steps: int | None) -> bool:
         """Returns whether the run reached its end."""
         training, stream, history = self._training, self._stream, self._training.learner.history
-        published, weights_are_due, report_is_due = None, Every(0.05), Every(0.5)
+        size = sum(tensor.nbytes for tensor in training.learner.bundle().tensors.values())
+        may_publish, behind_is_due = Every(size / _WEIGHT_BYTES_A_SECOND), Every(0.05)
+        published, published_at, report_is_due = None, 0.0, Every(0.5)
         while not self.should_stop():
             training.hear(stream.read(hurry=training.is_replaying))
             if not stream.has_caught_up:
                 continue
             if total_steps is not None and history.steps >= total_steps:
                 return True
-            if published != history.steps and (not stream.backlog() or weights_are_due):
-                published, tensors = training.learner.bundle()
+            if published != history.steps and (not stream.backlog() or behind_is_due) and may_publish:
+                (published, tensors), published_at = training.learner.bundle(), time.monotonic()
                 publish_weights(self, topics.WEIGHTS, published, tensors)
+            elif published is not None and time.monotonic() - published_at > 1:
+                published_at = time.monotonic()
+                self.repeat(topics.WEIGHTS)
             if report_is_due:
                 self._report()
         return False

@@ -31,6 +31,7 @@ class RemoteWorld:
         self._scene: Array = np.zeros(0)
         node.advertise(topics.COMMAND)
         node.receive(topics.RESULT, wire.Result, self._hear)
+        node.wait_until(lambda: self._results)
 
     @property
     def is_lockstep(self) -> bool:
@@ -64,11 +65,12 @@ class RemoteWorld:
         choice = None if self.is_lost else self._ask(offer)
         if self.is_lost:
             raise SceneLost
-        return None if choice is None else (choice, self._take_result())
+        if choice is None:
+            return None
+        return choice._replace(action=np.array(self._results[-1].action, np.float32)), self._take_result()
 
     def _enter(self, request: Request) -> Array:
         request["seed"] = int(self._rng.integers(2**52))
-        self._node.wait_until(lambda: self._results)
         while True:
             self._entered_boot = self._results[-1].boot
             self._ask(lambda: (request, None))
@@ -104,11 +106,14 @@ class RemoteWorld:
         return choices[result.revision]
 
     def _hear(self, result: wire.Result) -> None:
-        if len(result.readings) not in (0, self.task.readings_size):
-            raise BadMessage(f"readings have {self.task.readings_size} numbers")
+        if len(result.readings) not in (0, self.task.readings_size) or len(result.action) not in (
+            0,
+            self.task.action_size,
+        ):
+            raise BadMessage("its readings or action are not this task's")
         if all(result.boot != earlier.boot for earlier in self._results):
             self._results.append(result)
         elif result.boot == self._results[-1].boot and result.turn > self._results[-1].turn:
             self._results[-1] = result
-        else:
+        elif result != self._results[-1]:
             raise BadMessage("it is stale")

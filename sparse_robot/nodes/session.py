@@ -14,7 +14,7 @@ class Session:
         self.name = self.folder.name if self.folder else ""
         if self.folder:
             self.folder.mkdir(parents=True, exist_ok=True)
-        self._parent = os.getppid()
+        self._launcher = os.environ.get("SPARSE_ROBOT_LAUNCHER")  # its process id
         self._ended = Latch(self, "ended")
 
     def end(self) -> None:
@@ -22,7 +22,7 @@ class Session:
 
     def is_over(self) -> bool:
         """Also when the launcher was killed, so that no arm goes on with nobody to end it."""
-        return self._ended.is_set() or (self.folder is not None and os.getppid() != self._parent)
+        return self._ended.is_set() or bool(self._launcher and not os.path.exists(f"/proc/{self._launcher}/root"))
 
 
 class Latch:

@@ -21,6 +21,13 @@ class Topic(NamedTuple):
     qos: QoSProfile
     perishable: bool = False  # whether it can move the arm, so that a late message is dropped
 
+    @property
+    def reading_qos(self) -> QoSProfile:
+        """Never a queue of one, from which a foreign message could push ours."""
+        return QoSProfile(
+            depth=max(self.qos.depth, 5), reliability=self.qos.reliability, durability=self.qos.durability
+        )
+
 
 JOY = Topic("joy", Joy, _DEVICE, perishable=True)
 TWIST = Topic("cmd_vel", Twist, _DEVICE, perishable=True)

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from sparse_robot.errors import UserError
 from sparse_robot.experience.run_log import RunLog
+from sparse_robot.learning.networks import find_device
 from sparse_robot.learning.seams import Scorer
 from sparse_robot.nodes import topics, wire
 from sparse_robot.nodes.agent import AgentNode
@@ -48,6 +49,7 @@ class TrainingAgent(AgentNode):
         parameters = self.parameters(TrainingParameters)
         folder = RunFolder(parameters.out)
         run = prepare(parameters.resolve(folder.stored_settings()), folder)
+        find_device(run.settings.device)
         if self.should_stop():
             raise Stopping
         stack.enter_context(folder.claimed("actor"))

@@ -60,18 +60,26 @@ class Actor:
             for name in ("actor", "steady_actor")
         }
         self._unlogged: list[Record] = []
-        self._readings = self._enter_scene()
+        self._scene = log.scene()  # None when the next start is to be drawn anew
+        self.is_in_scene = False
         self._open: tuple[Plan, Segment] | None = None
         self._deadline = 0
         self._scripted_action: Array | None = None
 
-    def _enter_scene(self) -> Array:
-        scene = self._log.scene()
-        if scene is None:
-            return self._world.begin()
-        readings = self._world.restore(scene)
+    def _enter_scene(self) -> None:
+        self._open = None
+        if self._scene is None:
+            self._arrive(self._world.begin())
+            return
+        readings = self._world.restore(self._scene)
         self._note(Event(self.history.steps, EventKind.RESUME))
-        return self._get_help(AskForHelp("the task cannot restore its scene")) if readings is None else readings
+        if readings is None:
+            self._get_help(AskForHelp("the task cannot restore its scene"))
+        else:
+            self._arrive(readings)
+
+    def _arrive(self, readings: Array) -> None:
+        self._readings, self._scene, self.is_in_scene = readings, self._world.snapshot(), True
 
     def weights(self) -> dict[str, Tensor]:
         """What a bundle must fill."""
@@ -83,27 +91,30 @@ class Actor:
 
     def step(self) -> list[Record]:
         """Take one step unless the world calls it off, commit it, and return it after any events that led up to it."""
+        if not self.is_in_scene:
+            self._enter_scene()
         plan, segment = self._open = self._open or self._open_segment()
         choice_for = functools.cache(functools.partial(self._choose, self._propose(plan, segment), segment))
         try:
             if performed := self._world.perform(lambda: choice_for(self._takeover.wish())):
                 self._conclude(plan, segment, *performed)
         except SceneLost:
-            self.commit()
-            self._open, self._readings = None, self._enter_scene()
+            self.is_in_scene = False
         return self.commit()
 
     def hear_feedback(self, signal: str) -> None:
         self._note(Event(self.history.steps, EventKind.FEEDBACK, {"signal": signal}))
+        self.commit()
 
     def hear_of_reset(self) -> None:
         """A person has rearranged the scene, so the open segment cannot go on."""
-        self._open, self._readings = None, self._get_help(AskForHelp("the scene was reset by hand", routine=True))
+        self._count_help(AskForHelp("the scene was reset by hand", routine=True))
+        self.commit()
 
     def commit(self) -> list[Record]:
         records, self._unlogged = self._unlogged, []
         if records:
-            self._log.append(records, self._world.snapshot())
+            self._log.append(records, self._scene)
         return records
 
     def _propose(self, plan: Plan, segment: Segment) -> Array:
@@ -126,9 +137,10 @@ class Actor:
         return Choice(clamp(action, -1, 1).astype(np.float32), wish)
 
     def _conclude(self, plan: Plan, segment: Segment, choice: Choice, after: Array) -> None:
-        task, before, self._readings = self._task, self._readings, after
+        task, before = self._task, self._readings
         if not np.isfinite(after).all():
             raise UserError(f"{task.name} gave readings that are not finite, so the run stopped before logging them.")
+        self._arrive(after)
         reached = bool(task.reached(after, segment.goal))
         if choice.wish:
             # The goal never changes under a person's hands until they reach it. A blind move that they disturb ends.
@@ -153,7 +165,7 @@ class Actor:
         for _ in range(_MAX_EMPTY_PLANS):
             plan = self._next_plan()
             if isinstance(plan, AskForHelp):
-                self._readings = self._get_help(plan)
+                self._get_help(plan)
                 continue
             self._scripted_action = plan.script(self._readings) if plan.script else None
             if plan.script is None or self._scripted_action is not None:
@@ -168,11 +180,15 @@ class Actor:
         shares = np.array([schedule.settings.share for schedule in self._schedules])
         return self._schedules[self._rng.choice(len(shares), p=shares / shares.sum())].plan(self._readings)
 
-    def _get_help(self, request: AskForHelp) -> Array:
+    def _get_help(self, request: AskForHelp) -> None:
         """Nobody can reach into a simulation, so it resets itself, and is charged as a person would be."""
+        self._count_help(request)
+        self._arrive(self._world.begin())
+
+    def _count_help(self, request: AskForHelp) -> None:
         details = {"reason": request.reason, "routine": request.routine, "seconds": self._settings.reset_seconds}
         self._note(Event(self.history.steps, EventKind.HUMAN_RESET, details))
-        return self._world.begin()
+        self._scene, self.is_in_scene = None, False
 
     def _note(self, record: Record) -> None:
         self.history.add(record)

@@ -43,7 +43,7 @@ class Deployment:
             f"which was saved at step {trained_steps}."
         )
         self._most_attempts = asked.attempts or (math.inf if asked.cycle or asked.minutes else 1)
-        self._most_steps = round(asked.minutes * 60 / policy.task.period_s) if asked.minutes else math.inf
+        self._most_steps = max(1, round(asked.minutes * 60 / policy.task.period_s)) if asked.minutes else math.inf
         self._steps = self._attempts = self._successes = 0
         self._segment, self._choosers = -1, list[Chooser]()
 

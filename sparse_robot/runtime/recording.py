@@ -1,7 +1,9 @@
 """Demonstrations from a person's controls: the task, its undoing, and again."""
 
 import contextlib
+import math
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,6 +19,8 @@ from sparse_robot.experience.records import BACKWARD, FORWARD
 from sparse_robot.runtime.run_folder import RunFolder, write_whole
 from sparse_robot.tasks.task import GRIP_STEPS, Script, TaskEnv
 
+_KEY_REPEAT_S = 1.0  # a held key must not empty the file
+
 
 class Recorder:
     """Adds to the file after each success, so no way of stopping loses one. Steps of mere waiting are left out."""
@@ -29,6 +33,7 @@ class Recorder:
         self._saved = demonstration_files.load(self.path, self._task) if self.path.exists() else []
         self._check_writable()
         self.takeover = Takeover()
+        self._discard_asked_at = -math.inf
         self._actions: list[Array] = []
         self._recent: list[Array] = []  # the last few actions, idle ones included
         self._earlier_starts: list[Array] = []  # of those that this sitting saved
@@ -72,6 +77,10 @@ class Recorder:
 
     def discard(self) -> None:
         """Drops the last demonstration of this sitting, and goes back to its start."""
+        now, before = time.monotonic(), self._discard_asked_at
+        self._discard_asked_at = now
+        if now - before < _KEY_REPEAT_S:
+            return
         if not self._earlier_starts:
             self._tell("This sitting has no demonstration to discard.")
             return

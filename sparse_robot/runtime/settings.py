@@ -28,7 +28,9 @@ class RunSettings(Settings):
     reset_seconds: float = Field(5.0, ge=0, description="What a reset adds to human_seconds.")
     checkpoint_steps: int = Field(300, ge=1, description="Between checkpoints, and so between choices of the best.")
     video: bool = Field(True, description="Whether to film the best policy at the end.")
-    device: str = Field("cpu", pattern=r"^(cpu|mps|(cuda|xpu)(:\d+)?)$", description="Where the networks train.")
+    device: str = Field(
+        "cpu", pattern=r"^(cpu|mps|(cuda|xpu)(:(0|[1-9]\d?))?)$", description="Where the networks train."
+    )
     evaluation: EvaluationSettings = EvaluationSettings()
     learner: LearnerSettings = LearnerSettings()
     objectives: dict[str, Objective] = Field({"task": Objective()}, description="One network each.")

@@ -48,16 +48,17 @@ class Ticker:
 
     def __init__(self, period_s: float, speed: float, clock: Callable[[], float] = time.monotonic) -> None:
         self._robot_s = period_s / speed if speed else 0.0
-        self.longest_period_s = max(self._robot_s, period_s)  # nobody can steer faster than real time
+        self._human_s = period_s  # a person steers in real time
+        self.longest_period_s = max(self._robot_s, period_s)
         self._clock = clock
         self._last = -math.inf
 
     def seconds_left(self, human: bool = False) -> float:
-        return self._last + (self.longest_period_s if human else self._robot_s) - self._clock()
+        return self._last + (self._human_s if human else self._robot_s) - self._clock()
 
     def tick(self, human: bool = False) -> None:
         late_s = -self.seconds_left(human)
-        on_grid = late_s < (self.longest_period_s if human else self._robot_s) / 4
+        on_grid = late_s < (self._human_s if human else self._robot_s) / 4
         self._last = self._clock() - (late_s if on_grid else 0)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparse_robot.advice.devices import Pad, Velocity
+from sparse_robot.advice.devices import Pad, Velocity, asks_to_stop
 from sparse_robot.advice.takeover import CLOSE, OPEN, STILL
 from sparse_robot.errors import BadMessage
 
@@ -31,8 +31,9 @@ def test_each_layout(rest, count, up, shoulders, signals):
     assert Pad().read(axes, pressing(count), 0)[0].move == pytest.approx((1, -1, 0.5))
     assert [Pad().read(rest, pressing(count, button), 0)[0].grip for button in (0, 1)] == [CLOSE, OPEN]
     assert [Pad().read(rest, pressing(count, button), 0)[0].move for button in shoulders] == [STILL, STILL]
-    said = [Pad().read(rest, pressing(count, button), 0) for button in signals]
-    assert said == [(None, [word]) for word in ("good", "bad", "success", "failure", "stop")]
+    said = [Pad().read(rest, pressing(count, button), 0) for button in signals[:4]]
+    assert said == [(None, [word]) for word in ("good", "bad", "success", "failure")]
+    assert [button for button in range(count) if asks_to_stop(rest, pressing(count, button))] == [signals[4]]
 
 
 def test_a_held_button_signals_once():

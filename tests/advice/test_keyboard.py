@@ -9,7 +9,7 @@ KEYS = {
 }  # fmt: skip
 
 
-@given(st.lists(st.sampled_from(list(KEYS)), max_size=3), st.integers(0, 20))
+@given(st.lists(st.sampled_from(list(KEYS)), max_size=2), st.integers(0, 20))
 def test_keys_mean_the_same_wherever_the_line_splits_them(keys, split):
     parser, data = KeyParser(), b"".join(keys)
     assert parser.feed(data[:split]) + parser.feed(data[split:]) == [word for key in keys for word in KEYS[key]]
@@ -22,6 +22,13 @@ def test_a_space_stops_whatever_came_before_it(junk):
     assert "stop" in parser.feed(b" ")
 
 
-def test_pasted_text_moves_nothing():
-    assert KeyParser().feed(b"ros2 launch sparse_robot") == ["stop"]
-    assert KeyParser().feed(b"sudo-reboot") == []
+def test_pasted_text_does_nothing_but_stop():
+    assert KeyParser().feed(b"ros2 launch") == ["stop"]
+    assert [KeyParser().feed(text) for text in (b"sudo", b"hello", b"run", b"uh", b"\x1b[200~u\x1b[201~")] == [[]] * 5
+    parser = KeyParser()
+    assert [parser.feed(data) for data in (b"\x1b[200~", b"u", b"\x1b[201~", b"u")] == [[], [], [], ["clear_stop"]]
+
+
+def test_a_lone_escape_is_forgotten():
+    parser = KeyParser()
+    assert parser.feed(b"\x1b", 10) + parser.feed(b"q", 11) == ["quit"]

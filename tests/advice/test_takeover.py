@@ -61,3 +61,10 @@ def test_a_touch_that_missed_its_tick_gets_the_next():
     assert takeover.wish()[:2] == ((0, 0, 0.5), CLOSE)
     takeover.granted(takeover.wish())
     assert takeover.wish()[:2] == (STILL, KEEP)
+
+
+def test_a_grip_key_does_not_swallow_the_move_before_it():
+    takeover = Takeover(lambda: 0.0)
+    takeover.feel(KEY_TOUCHES["left"])
+    takeover.feel(KEY_TOUCHES["close"])
+    assert takeover.wish()[:2] == ((0, 0.5, 0), CLOSE)

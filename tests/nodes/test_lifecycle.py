@@ -13,7 +13,7 @@ pytest.importorskip("rclpy")
 from graph_harness import LATCHED, Launch, Nodes, Probe, joy
 from safetensors.numpy import load, load_file
 from sensor_msgs.msg import JointState
-from std_msgs.msg import Float32, String, UInt8MultiArray
+from std_msgs.msg import Bool, Float32, String, UInt8MultiArray
 from terminal import Terminal
 
 from sparse_robot.runtime.run_folder import RunFolder
@@ -122,14 +122,59 @@ def test_a_stop_and_a_pause_outlast_a_kill(tmp_path, train):
             probe.call(hold)
             probe.wait(0.5)
             graph.kill(name)
-            taken, heard = len(probe.steps), len(results)
+            taken, known = len(probe.steps), {each.data for each in results}
             graph.start(name)
-            probe.until(lambda: any(json.loads(each.data)["readings"] for each in results[heard:]))  # noqa: B023
+            probe.until(lambda: results[-1].data not in known and json.loads(results[-1].data)["readings"])  # noqa: B023
             probe.wait(1)
             assert len(probe.steps) == taken
             assert hold == "stop" or control[-1].data == "paused"
             probe.call(release)
         probe.more_steps(3)
+
+
+def test_a_stop_while_the_arm_is_away_is_not_lost(tmp_path, train):
+    train(task="tabletop", steps=0)
+    with Nodes(tmp_path, "deploy.launch.xml", without=["camera"], out="run", cycle=True) as graph:
+        probe = graph.probe
+        stopped = probe.listen("stopped", Bool, LATCHED)
+        with Terminal(tmp_path, "teleop", "--namespace", probe.namespace) as terminal:
+            terminal.wait_for("policy", lambda: probe.wait(0.05))
+            graph.kill("arm")
+            terminal.press(" ")
+            terminal.wait_for("NOT ANSWERED")
+            probe.wait(0.3)
+            taken = len(probe.steps)
+            graph.start("arm")
+            terminal.wait_for("Stopped. The arm holds", lambda: probe.wait(0.05))
+        probe.wait(1)
+        assert stopped[-1].data and len(probe.steps) == taken
+
+
+def test_a_reset_by_hand_during_a_stop_counts_and_the_old_scene_never_returns(tmp_path, train):
+    with Nodes(tmp_path, "sim.launch.xml", out="run", task="tabletop", method="naive", speed=5, set=QUICK) as graph:
+        graph.probe.more_steps(20)
+        graph.probe.call("stop")
+        graph.probe.call("scene_reset")
+        graph.interrupt()
+        assert set(graph.statuses().values()) == {0}
+    folder = RunFolder(tmp_path / "run")
+    assert train(steps=summary(folder)["steps"] + 1)[1]["human_resets"] == 1
+    assert steps(folder)[-1].readings.tolist() == steps(folder)[0].readings.tolist()
+
+
+def test_a_flood_of_foreign_messages_never_hangs_the_lockstep(tmp_path):
+    with Nodes(tmp_path, "sim.launch.xml", out="run", task="tabletop", method="naive", speed=0, set=QUICK) as graph:
+        junk = {"run": String(data="{"), "arm/result": String(data="{"), "learner/weights": UInt8MultiArray()}
+
+        def flood():
+            for topic, message in [*junk.items()] * 20:
+                graph.probe.publish(topic, message, LATCHED)
+
+        graph.probe.more_steps(1)
+        graph.probe.wait(3, flood)
+        graph.probe.wait(0.5)
+        graph.probe.more_steps(200)
+    assert all(f"Dropped a message on {topic}" in graph.output() for topic in junk)
 
 
 def test_a_refusal_names_its_cause_and_ends_every_node(tmp_path):
@@ -179,3 +224,12 @@ def test_ctrl_c_under_ros2_launch(tmp_path, installed):
         graph.interrupt()
         assert set(graph.statuses().values()) == {0}
     assert_one_unbroken_life(RunFolder(tmp_path / "run"))
+
+
+@needs_ros2
+def test_no_node_outlives_a_launcher_that_is_killed_at_once(tmp_path, installed):
+    with Launch(tmp_path, "sim.launch.xml", installed, out="run") as graph:
+        pids = graph.probe.until(lambda: graph.pids("classifier") and graph.pids(r"\w+"))
+        graph.kill("launch")
+        graph.probe.until(lambda: not any(os.path.exists(f"/proc/{pid}/root") for pid in pids))
+        assert not graph.probe.steps

@@ -78,3 +78,12 @@ def test_other_files_are_never_overwritten(tmp_path, train):
     with pytest.raises(UserError, match="belongs to a run"):
         Sitting(train(task="tabletop", steps=0)[0].path, "tabletop")
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_held_key_discards_only_one(tmp_path):
+    sitting = Sitting(tmp_path / "demos.npz")
+    sitting.demonstrate()
+    sitting.demonstrate()
+    for _ in range(3):
+        sitting.recorder.discard()
+    assert len(sitting.stored()) == 1

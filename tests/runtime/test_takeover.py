@@ -115,8 +115,8 @@ def test_ticks_keep_their_grid_but_never_catch_up():
     assert ticker.seconds_left() == pytest.approx(0.1)
 
 
-@pytest.mark.parametrize(("speed", "robot_s", "human_s"), [(0, 0, 0.1), (10, 0.01, 0.1), (0.5, 0.2, 0.2)])
-def test_a_person_never_steers_faster_than_real_time(speed, robot_s, human_s):
+@pytest.mark.parametrize(("speed", "robot_s", "human_s"), [(0, 0, 0.1), (10, 0.01, 0.1), (0.5, 0.2, 0.1)])
+def test_a_person_steers_in_real_time(speed, robot_s, human_s):
     ticker = Ticker(0.1, speed, lambda: 0.0)
     ticker.tick()
     assert (ticker.seconds_left(), ticker.seconds_left(human=True)) == pytest.approx((robot_s, human_s))
