@@ -30,7 +30,7 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 PATIENCE_S = 90
 
 os.environ["ROS_DOMAIN_ID"] = str(20 + os.getpid() % 80)
-USERS_ENVIRONMENT = os.environ | {"SPARSE_ROBOT_VENV": sys.prefix, "ROS_PYTHON_CHECK_FIELDS": "1"}
+USERS_ENVIRONMENT = os.environ | {"SPARSE_ROBOT_VENV": sys.prefix}
 
 
 class Probe:
@@ -150,8 +150,10 @@ class _Started:
 class Nodes(_Started):
     """The nodes that a launch file lists, each run by its own script. Nothing here brings one back."""
 
-    def __init__(self, folder, launch_file, without=(), **arguments):
+    def __init__(self, folder, launch_file, without=(), check_fields=False, **arguments):
+        """Checking fields catches a number of the wrong type, but takes tens of milliseconds for each bundle."""
         super().__init__(folder)
+        self._environment = {"PYTHONPATH": python_path(), "ROS_PYTHON_CHECK_FIELDS": str(int(check_fields))}
         self.session = self.probe.namespace
         self._commands = {}
         for file in ("graph.launch.xml", launch_file):
@@ -167,7 +169,7 @@ class Nodes(_Started):
 
     def start(self, name):
         session = str(self.folder / self.session)
-        self._start(name, self._commands[name], PYTHONPATH=python_path(), SPARSE_ROBOT_SESSION=session)
+        self._start(name, self._commands[name], SPARSE_ROBOT_SESSION=session, **self._environment)
 
     def pid(self, name):
         return self._processes[name].pid

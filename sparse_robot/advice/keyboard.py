@@ -23,7 +23,7 @@ _WORDS = {
 _SEQUENCES = {b"A": "forward", b"B": "back", b"D": "left", b"C": "right", b"5~": "up", b"6~": "down"}
 MOVE_HELP = "arrows or w a s d: move   r f: up, down   c o: close, open"
 
-_KEY = re.compile(rb"\x1b[\[O][0-?]*[@-~]|\x1b[^\x1b\[O ]|[^\x1b]")
+_KEY = re.compile(rb"\x1b[\[O][0-?]*[@-~]|\x1b[^\x1b\[O ]|[\xc0-\xff][\x80-\xbf]*|[^\x1b]")
 _UNFINISHED = re.compile(rb"\x1b(?:[\[O][0-?]{0,16})?\Z")
 _PASTE_STARTS, _PASTE_ENDS = b"\x1b[200~", b"\x1b[201~"
 _MARK_PASTES, _UNMARK_PASTES = "\x1b[?2004h", "\x1b[?2004l"

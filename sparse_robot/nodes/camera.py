@@ -16,10 +16,10 @@ from sparse_robot.tasks.catalog import make_task
 
 class CameraNode(GraphNode):
     def run(self) -> None:
-        os.nice(15)
         self.advertise(topics.IMAGE)
         name = self.wait_for_run().task
         self.wait_until(lambda: self.has_listeners(topics.IMAGE))
+        os.nice(5)
         self._scene: list[float] | None = None
         self.receive(topics.RESULT, wire.Result, self._hear)
         frame_is_due = Every(IDLE_S)

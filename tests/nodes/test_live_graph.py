@@ -25,7 +25,8 @@ pytestmark = pytest.mark.xdist_group("live graph")
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     settings = "evaluation.episodes=0 learner.pretrain_updates=20"
-    with Nodes(tmp_path_factory.mktemp("graph"), "sim.launch.xml", out="run", demos=1, set=settings) as graph:
+    folder = tmp_path_factory.mktemp("graph")
+    with Nodes(folder, "sim.launch.xml", check_fields=True, out="run", demos=1, set=settings) as graph:
         graph.probe.listen("control", String, LATCHED, lambda text: text.data)
         graph.probe.listen("arm/result", String, LATCHED, lambda text: json.loads(text.data))
         graph.probe.more_steps(1)
