@@ -25,6 +25,8 @@ EXTRAS["dev"] = [
     "mypy",
     "import-linter",
     "types-PyYAML",
+    "types-pyserial",
+    "ftservo-python-sdk>=2.0.1",
     "setuptools",
 ]
 
@@ -58,6 +60,7 @@ setup(
         "typer>=0.15",
         "rich>=13",
         "filelock>=3.13",
+        "pyserial>=3.5",
     ],
     extras_require=EXTRAS,
     scripts=["scripts/sparse-robot"],

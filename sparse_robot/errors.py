@@ -8,8 +8,20 @@ class UserError(Exception):
     """Something that the user can put right. The command line prints it without a traceback."""
 
 
+class Halted(UserError):
+    """A stop came while a physical arm moved or waited. It holds where it is."""
+
+
 class BadMessage(Exception):
     """Why a message cannot be used. It is dropped with a warning, and the run goes on."""
+
+
+class SceneLost(Exception):
+    """The step is void, and the world must be entered again."""
+
+
+class Stopping(Exception):
+    """A wait was broken off because the program was asked to stop."""
 
 
 @contextlib.contextmanager

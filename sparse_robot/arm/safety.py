@@ -7,6 +7,8 @@ import numpy as np
 from sparse_robot.arm.interface import Kinematics
 from sparse_robot.arrays import Array
 
+MAX_JOINT_LEAD_RAD = 0.35
+
 
 def clamp(value: Array, low: Array | float, high: Array | float) -> Array:
     """`np.clip` at a fifth of its cost on short vectors."""
@@ -22,7 +24,7 @@ class SafetyGate:
     workspace_high: Array
     max_step_m: float = 0.012
     max_lead_m: float = 0.02  # how far a target may run ahead of a blocked tool, which bounds the push
-    max_joint_lead_rad: float = 0.35
+    max_joint_lead_rad: float = MAX_JOINT_LEAD_RAD
 
     def __post_init__(self) -> None:
         size = self.workspace_high - self.workspace_low

@@ -14,6 +14,7 @@ from sparse_robot.arm.so101 import servo
 from sparse_robot.arrays import Array
 
 JOINT_NAMES = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
+JAW_OPEN_RAD = 0.45  # a 50 mm gap
 
 _PAN_AXIS_X = 0.0388353
 _LIFT_AXIS = 0.0303992 + 0.1166j
@@ -41,6 +42,9 @@ class So101Kinematics:
 
     lower_limits = np.array([-1.91986, -1.74533, -1.69, -1.65806, -2.4, -0.174533])
     upper_limits = np.array([1.91986, 1.74533, 1.45, 1.65806, 2.4, 1.74533])
+
+    def __init__(self, stiffness: float = servo.STIFFNESS_NM_PER_RAD) -> None:
+        self._stiffness = stiffness
 
     def tool_position(self, joints: Sequence[float]) -> Array:
         upper, fore, hand = _pitches(joints)
@@ -73,4 +77,4 @@ class So101Kinematics:
         torque = self.holding_torque(joints)
         # A load beyond dry friction also takes up the backlash.
         slack = servo.BACKLASH_RAD * np.tanh(torque / servo.DRY_FRICTION_NM)
-        return torque / servo.STIFFNESS_NM_PER_RAD + slack
+        return torque / self._stiffness + slack

@@ -1,0 +1,25 @@
+"""Trouble with a physical arm that may pass, or be mended."""
+
+from enum import StrEnum
+
+from sparse_robot.errors import UserError
+
+
+class Trouble(StrEnum):
+    PORT = "port"
+    SILENCE = "silence"
+    REBOOT = "reboot"
+    HEAT = "heat"
+    VOLTAGE = "voltage"
+    OVERLOAD = "overload"
+    STALL = "stall"
+    LONG_GRIP = "long_grip"
+    SENSOR = "sensor"
+
+
+class Fault(UserError):
+    """At the start it is a refusal. Later the night watch deals with it."""
+
+    def __init__(self, trouble: Trouble, text: str) -> None:
+        super().__init__(text)
+        self.trouble = trouble
