@@ -19,11 +19,14 @@ class ObjectSensor:
 
     def read(self, rng: np.random.Generator) -> Array | None:
         """Call once a step."""
-        arrived = self._in_flight
+        arrived, self._in_flight = self._in_flight, self.look(rng)
+        return arrived
+
+    def look(self, rng: np.random.Generator) -> Array | None:
+        """With no delay."""
         position = self._bullet.getBasePositionAndOrientation(self._body)[0]
         visible = self._bullet.rayTest(self._eye, position)[0][0] == self._body
-        self._in_flight = rng.normal(position, NOISE_M) if visible else None
-        return arrived
+        return rng.normal(position, NOISE_M) if visible else None
 
     def clear(self) -> None:
         self._in_flight = None

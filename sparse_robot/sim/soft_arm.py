@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from collections.abc import Callable
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,16 +15,18 @@ from sparse_robot.sim.bullet import Bullet
 PHYSICS_STEP_S = 1 / 120
 FINGER_LINKS = (4, 5)
 _JOINTS = [0, 1, 2, 3, 4, 5]
-_FULL_DRIVE_NM = servo.FREE_SPEED_RAD_S * servo.DAMPING_NM_S_PER_RAD  # so that back-EMF sets the speed limit
-_DRIVE_LIMITS_NM = [_FULL_DRIVE_NM] * 5 + [servo.GRIP_DUTY * _FULL_DRIVE_NM]
+FULL_DRIVE_NM = servo.FREE_SPEED_RAD_S * servo.DAMPING_NM_S_PER_RAD  # so that back-EMF sets the speed limit
+_DRIVE_LIMITS_NM = [FULL_DRIVE_NM] * 5 + [servo.GRIP_DUTY * FULL_DRIVE_NM]
 
 
-def servo_torque(error: float, speed: float, drive_limit: float) -> float:
+def servo_torque(
+    error: float, speed: float, drive_limit: float, stiffness: float = servo.STIFFNESS_NM_PER_RAD
+) -> float:
     """A proportional drive that is slack within the backlash, less back-EMF, capped at stall."""
     if error > servo.BACKLASH_RAD:
-        drive = min(servo.STIFFNESS_NM_PER_RAD * (error - servo.BACKLASH_RAD), drive_limit)
+        drive = min(stiffness * (error - servo.BACKLASH_RAD), drive_limit)
     elif error < -servo.BACKLASH_RAD:
-        drive = max(servo.STIFFNESS_NM_PER_RAD * (error + servo.BACKLASH_RAD), -drive_limit)
+        drive = max(stiffness * (error + servo.BACKLASH_RAD), -drive_limit)
     else:
         drive = 0.0
     torque = drive - servo.DAMPING_NM_S_PER_RAD * speed
@@ -73,17 +76,29 @@ class SoftArm:
         return _to_ticks(self.state()[0])
 
     def move(self, goals: Array) -> None:
-        bullet, body, targets = self._bullet, self.body, _to_ticks(goals).tolist()
-        for _ in range(self._physics_steps):
-            states = bullet.getJointStates(body, _JOINTS)
-            torques = [
+        targets = _to_ticks(goals).tolist()
+
+        def torques(states: list[tuple[float, ...]]) -> list[float]:
+            return [
                 servo_torque(target - state[0], state[1], limit)
                 for target, state, limit in zip(targets, states, _DRIVE_LIMITS_NM, strict=True)
             ]
-            bullet.setJointMotorControlArray(body, _JOINTS, bullet.TORQUE_CONTROL, forces=torques)
-            bullet.stepSimulation()
+
+        for _ in range(self._physics_steps):
+            self.advance(torques)
             if self.pause_s:
                 time.sleep(self.pause_s)
+
+    def advance(self, torques: Callable[[list[tuple[float, ...]]], list[float]]) -> None:
+        """One step of the physics. `torques` gets each joint's angle and speed."""
+        bullet, body = self._bullet, self.body
+        forces = torques(bullet.getJointStates(body, _JOINTS))
+        bullet.setJointMotorControlArray(body, _JOINTS, bullet.TORQUE_CONTROL, forces=forces)
+        bullet.stepSimulation()
+
+    def block(self, joint: int, blocked: bool) -> None:
+        friction = 10 * servo.STALL_TORQUE_NM if blocked else servo.DRY_FRICTION_NM
+        self._bullet.setJointMotorControl2(self.body, joint, self._bullet.VELOCITY_CONTROL, force=friction)
 
     def state(self) -> Array:
         """True angles and speeds, as two rows."""

@@ -38,6 +38,9 @@ class Twin:
         orientation = self._bullet.getQuaternionFromEuler([0, 0, yaw])
         self.restore(np.concatenate([joints, np.zeros(6), position, orientation, np.zeros(6)]))
 
+    def place_object(self, position: Array) -> None:
+        self._bullet.resetBasePositionAndOrientation(self._object, position, [0, 0, 0, 1])
+
     def snapshot(self) -> Array:
         pose, speeds = self._bullet.getBasePositionAndOrientation, self._bullet.getBaseVelocity
         return np.concatenate([*self.arm.state(), *pose(self._object), *speeds(self._object)])
