@@ -14,7 +14,7 @@
   <set_env name="OPENBLAS_NUM_THREADS" value="1"/>
 
   <executable cmd="$(exec-in-pkg wait_for_end sparse_robot)" name="wait_for_end" output="screen" on_exit="shutdown"/>
-  <node pkg="sparse_robot" exec="arm" name="arm" output="screen" respawn="true" respawn_delay="0.5">
+  <node pkg="sparse_robot" exec="arm" name="arm" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60">
     <param name="speed" value="$(var speed)" type="str"/>
     <param name="gui" value="$(var gui)" type="str"/>
   </node>

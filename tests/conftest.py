@@ -33,11 +33,11 @@ def earl_demos():
 def train(tmp_path):
     """Trains in this process, as the command does. `quick` leaves out most of pre-training and all evaluation."""
 
-    def run(*assignments, out="run", quick=True, should_stop=lambda: False, **flags):
+    def run(*assignments, out="run", quick=True, should_stop=lambda: False, options=None, **flags):
         folder = RunFolder(tmp_path / out)
         sets = [*(QUICK if quick else ["video=false"]), *assignments]
         prepared = prepare(resolve_settings(flags, None, sets, folder.stored_settings()), folder)
-        return folder, lockstep.train(prepared, folder, should_stop=should_stop)
+        return folder, lockstep.train(prepared, folder, should_stop=should_stop, **(options or {})).summary
 
     yield run
     torch.set_flush_denormal(False)  # Hypothesis cannot draw floats otherwise

@@ -132,7 +132,8 @@ class _Started:
     def interrupt(self):
         """Ctrl-C, as a terminal gives it."""
         for process in self._processes.values():
-            os.killpg(process.pid, signal.SIGINT)
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGINT)
 
     def __enter__(self):
         return self
@@ -147,6 +148,14 @@ class _Started:
             print(self.output())
 
 
+def _with_includes(name):
+    file = ElementTree.parse(ROOT / "launch" / name)
+    return [
+        file,
+        *(each for include in file.iter("include") for each in _with_includes(Path(include.get("file")).name)),
+    ]
+
+
 class Nodes(_Started):
     """The nodes that a launch file lists, each run by its own script. Nothing here brings one back."""
 
@@ -156,8 +165,9 @@ class Nodes(_Started):
         self._environment = {"PYTHONPATH": python_path(), "ROS_PYTHON_CHECK_FIELDS": str(int(check_fields))}
         self.session = self.probe.namespace
         self._commands = {}
-        for file in ("graph.launch.xml", launch_file):
-            for node in ElementTree.parse(ROOT / "launch" / file).iter("node"):
+        for file in _with_includes(launch_file):
+            arguments |= {let.get("name"): let.get("value") for let in file.iter("let")}
+            for node in file.iter("node"):
                 command = [ROOT / "scripts/nodes" / node.get("exec"), "--ros-args"]
                 command += ["-r", f"__node:={node.get('name')}", "-r", f"__ns:=/{self.probe.namespace}"]
                 for name in {param.get("name") for param in node.iter("param")} & arguments.keys():

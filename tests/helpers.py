@@ -13,7 +13,7 @@ from sparse_robot.tasks.tabletop import Tabletop
 
 
 def context_of(task):
-    return Context(task, np.random.default_rng(0), History(0.1), Replay(task))
+    return Context(task, np.random.default_rng(0), History(task), Replay(task))
 
 
 def segment_steps(number, first_seq, length, success=False, phase=FORWARD, probe=False, readings=None, ended=True):

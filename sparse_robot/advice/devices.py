@@ -8,7 +8,8 @@ from sparse_robot.advice.takeover import CLOSE, KEEP, OPEN, STILL, Move, Touch
 from sparse_robot.errors import BadMessage
 
 FEEDBACK = ("good", "bad", "success", "failure")
-STOP = "stop"
+STOP, CLUTCH = "stop", "clutch"
+TOP_SPEED_M_S = 0.12
 
 # The policy's first step comes up to a period after these, so within 0.5 and 0.8 s.
 STREAM_HOLD_S = 0.35
@@ -74,6 +75,7 @@ class Pad(_Stream):
     def __init__(self) -> None:
         super().__init__()
         self._down: set[str] = set()
+        self.shoulder_is_held = False
 
     def read(self, axes: Sequence[float], buttons: Sequence[int], now: float) -> tuple[Touch | None, list[str]]:
         """The touch, and the signals whose buttons have just gone down."""
@@ -86,7 +88,8 @@ class Pad(_Stream):
             raise BadMessage("an axis is not a number from -1 to 1")
         move = _outside_dead_zone(axes[1]), _outside_dead_zone(axes[0]), _outside_dead_zone(axes[layout.up_axis])
         grip = CLOSE if buttons[0] else OPEN if buttons[1] else KEEP
-        touched = any(move) or bool(grip) or any(buttons[index] for index in layout.shoulders)
+        self.shoulder_is_held = any(buttons[index] for index in layout.shoulders)
+        touched = any(move) or bool(grip) or self.shoulder_is_held
         before, self._down = (
             self._down,
             {signal for index, signal in zip(layout.feedback, FEEDBACK, strict=True) if buttons[index]},

@@ -10,7 +10,7 @@ import time
 import tty
 from collections.abc import Iterator
 
-from sparse_robot.advice.devices import KEY_TOUCHES, STOP
+from sparse_robot.advice.devices import CLUTCH, KEY_TOUCHES, STOP
 from sparse_robot.errors import UserError
 
 QUIT = "quit"
@@ -18,10 +18,10 @@ _WORDS = {
     b"w": "forward", b"s": "back", b"a": "left", b"d": "right", b"r": "up", b"f": "down", b"c": "close", b"o": "open",
     b"g": "good", b"b": "bad", b"y": "success", b"n": "failure",
     b" ": STOP, b"u": "clear_stop", b"p": "pause", b"e": "resume", b"k": "save", b"h": "scene_reset",
-    b"z": "redo", b"x": "discard", b"q": QUIT, b"\x04": QUIT,
+    b"l": CLUTCH, b"z": "redo", b"x": "discard", b"q": QUIT, b"\x04": QUIT,
 }  # fmt: skip
 _SEQUENCES = {b"A": "forward", b"B": "back", b"D": "left", b"C": "right", b"5~": "up", b"6~": "down"}
-MOVE_HELP = "arrows or w a s d: move   r f: up, down   c o: close, open"
+MOVE_HELP = "arrows or w a s d: move   r f: up, down   c o: close, open   hold l: follow the leader"
 
 _KEY = re.compile(rb"\x1b[\[O][0-?]*[@-~]|\x1b[^\x1b\[O ]|[\xc0-\xff][\x80-\xbf]*|[^\x1b]")
 _UNFINISHED = re.compile(rb"\x1b(?:[\[O][0-?]{0,16})?\Z")

@@ -7,6 +7,7 @@ import typer
 
 import sparse_robot
 from sparse_robot.cli.deploy import deploy
+from sparse_robot.cli.emulate import emulate
 from sparse_robot.cli.eval import evaluate
 from sparse_robot.cli.record import record
 from sparse_robot.cli.teleop import teleop
@@ -19,6 +20,7 @@ app.command("eval")(evaluate)
 app.command()(deploy)
 app.command()(record)
 app.command()(teleop)
+app.command()(emulate)
 
 
 @app.callback(invoke_without_command=True)

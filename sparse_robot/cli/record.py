@@ -4,80 +4,120 @@ from __future__ import annotations
 
 import contextlib
 import os
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sparse_robot.cli.robot_options import Assignments, Calibration, Config, Port, Robot, robot_flags
 from sparse_robot.cli.ros_options import Namespace, Network, joined
-from sparse_robot.errors import UserError
+from sparse_robot.errors import Halted, UserError
 
 if TYPE_CHECKING:
-    from sparse_robot.runtime.recording import Recorder
+    from sparse_robot.advice.controls import Controls
 
 _POLL_S = 0.01
 
 
 def record(
     out: Annotated[Path, typer.Option(help="The .npz file to write. One that exists is added to.")],
-    task: Annotated[str, typer.Argument(help="relocate, push, tabletop, or module:Id.")] = "relocate",
+    task: Annotated[str | None, typer.Argument(help="relocate (the default), push, tabletop, or module:Id.")] = None,
     count: Annotated[int, typer.Option(help="How many the file should hold each way.")] = 5,
     seed: Annotated[int, typer.Option(help="Chooses the twin's start.")] = 0,
     gui: Annotated[bool, typer.Option("--gui", help="Show the twin in a window.")] = False,
     ros: Annotated[bool, typer.Option("--ros", help="Also take a gamepad's or a Twist's topic.")] = False,
     namespace: Namespace = "/",
     network: Network = False,
+    leader: Annotated[str | None, typer.Option(metavar="PORT", help="A leader arm's serial port.")] = None,
+    robot: Robot = None,
+    port: Port = None,
+    calibration: Calibration = None,
+    config: Config = None,
+    assignments: Assignments = None,
 ) -> None:
-    """Demonstrate a task and its undoing in the twin, from the keyboard or a gamepad."""
+    """Demonstrate a task and its undoing in the twin or on an arm, with keys, a gamepad or a leader arm."""
     import numpy as np
 
-    from sparse_robot.advice.devices import KEY_TOUCHES
+    from sparse_robot.advice.controls import Controls
+    from sparse_robot.advice.devices import CLUTCH, KEY_TOUCHES, STOP, TOP_SPEED_M_S
     from sparse_robot.advice.keyboard import MOVE_HELP, QUIT, open_keyboard
+    from sparse_robot.arm.clock import Ticker
     from sparse_robot.cli.screen import Screen
     from sparse_robot.experience.records import BACKWARD, FORWARD
     from sparse_robot.runtime.interrupts import stop_request
     from sparse_robot.runtime.recording import Recorder
-    from sparse_robot.runtime.world import Ticker
+    from sparse_robot.runtime.resolve import resolve_settings
+    from sparse_robot.runtime.robots import Keeping, open_env, open_leader
     from sparse_robot.tasks.catalog import make_task
 
     if count < 1 or seed < 0:
         raise UserError(f"--count must be at least 1 and --seed at least 0, but they are {count} and {seed}.")
-    rules, should_stop = make_task(task), stop_request()
+    flags = {"task": task, "rig.leader_port": leader} | robot_flags(robot, port, calibration)
+    settings = resolve_settings(flags, config, assignments or ())
+    rules, should_stop = make_task(settings.task), stop_request(second_ends=settings.robot == "twin")
     with contextlib.ExitStack() as stack:
         if ros:
             stack.enter_context(joined(namespace, network))
         keyboard, screen = stack.enter_context(open_keyboard()), stack.enter_context(contextlib.closing(Screen()))
-        env = stack.enter_context(rules.make_env("human" if gui else None))
+        controls, words = Controls(), list[str]()
+        controls.attach(open_leader(settings.rig, TOP_SPEED_M_S))
+        hear_topics = _listen(controls, words, should_stop) if ros else lambda: None
+
+        def listen(seconds: float) -> None:
+            heard = keyboard.read(min(seconds, _POLL_S))
+            for word in heard:
+                if word in (*KEY_TOUCHES, CLUTCH):
+                    controls.press(word)
+            words.extend(heard)
+            hear_topics()
+            controls.poll()
+            if STOP in words and settings.robot != "twin":
+                raise Halted("It was stopped.")
+
+        clock = _ListeningClock(listen)
+        keeping = Keeping(lambda: should_stop() or QUIT in words, screen.tell, out.parent, clock)
+        env = stack.enter_context(open_env(settings, rules, gui, keeping))
         recorder = Recorder(env, out.expanduser(), np.random.default_rng([seed, *b"record"]), screen.tell)
-        words: list[str] = []
-        hear_topics = _listen(recorder, words, should_stop) if ros else lambda: None
+        controls.on_touch = recorder.takeover.feel
+        stack.callback(lambda: screen.tell(recorder.tally()))
         screen.tell(f"{MOVE_HELP}\nz: redo this attempt   x: discard the last one   q: quit")
         ticker = Ticker(rules.period_s, 1)
-        while min(map(recorder.count, (FORWARD, BACKWARD))) < count and not (QUIT in words or should_stop()):
-            words[:] = keyboard.read(min(ticker.seconds_left(), _POLL_S if ros else 1))
-            hear_topics()
-            for word in words:
-                if word in KEY_TOUCHES:
-                    recorder.takeover.feel(KEY_TOUCHES[word])
-                elif word in ("redo", "discard"):
+        while min(map(recorder.count, (FORWARD, BACKWARD))) < count and not keeping.should_stop():
+            clock.sleep(ticker.seconds_left())
+            ticker.tick()
+            while words and not keeping.should_stop():
+                if (word := words.pop(0)) in ("redo", "discard"):
                     getattr(recorder, word)()
-            if ticker.seconds_left() <= 0:
-                ticker.tick()
-                recorder.step()
-                screen.show(recorder.status())
-        screen.tell(
-            f"{recorder.path} has {recorder.count(FORWARD)} forward and {recorder.count(BACKWARD)} backward "
-            "demonstrations. Give it to train as --demos."
-        )
+            recorder.step()
+            screen.show(recorder.status())
+            for remark in controls.take_new_remarks():
+                screen.tell(f"Leader: {remark}")
 
 
-def _listen(recorder: Recorder, words: list[str], should_stop: Callable[[], bool]) -> Callable[[], None]:
+class _ListeningClock:
+    """A physical arm's step is mostly waiting, during which the controls must be heard."""
+
+    now = staticmethod(time.monotonic)
+
+    def __init__(self, listen: Callable[[float], None]) -> None:
+        self._listen = listen
+
+    def sleep(self, seconds: float) -> None:
+        end = self.now() + seconds
+        while True:
+            self._listen(end - self.now())
+            if self.now() >= end:
+                return
+
+
+def _listen(controls: Controls, words: list[str], should_stop: Callable[[], bool]) -> Callable[[], None]:
     """Returns what to call for the topics to be heard."""
     from sparse_robot.nodes.base import GraphNode
     from sparse_robot.nodes.inputs import Inputs
     from sparse_robot.nodes.session import Session
 
     node, meanings = GraphNode(f"record_{os.getpid()}", Session(), should_stop), {"failure": "redo", "bad": "discard"}
-    Inputs(node, recorder.takeover.feel, lambda signal: words.append(meanings.get(signal, signal)))
+    Inputs(node, controls, lambda signal: words.append(meanings.get(signal, signal)))
     return lambda: node.spin(0)

@@ -5,6 +5,11 @@ import shutil
 import sys
 
 
+def tell(text: str) -> None:
+    with contextlib.suppress(OSError):  # an arm must still park when its terminal has gone
+        print(text, flush=True)
+
+
 class Screen:
     def __init__(self) -> None:
         self._status = ""

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from sparse_robot.cli.robot_options import Assignments, Calibration, Config, Port, Robot, robot_flags
+
 
 def train(
     out: Annotated[Path, typer.Option(help="The run's folder. The same one again resumes.")],
@@ -19,30 +21,39 @@ def train(
     demos: Annotated[
         str | None, typer.Option(help="A file, a run's folder, or how many scripted ones each way. 5 by default.")
     ] = None,
-    config: Annotated[Path | None, typer.Option(help="A YAML file of settings.")] = None,
-    assignments: Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="One setting.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="HH:MM", help="End at this local time.")] = None,
+    stop_at_success: Annotated[float | None, typer.Option(help="End once success stays at this, 0 to 1.")] = None,
+    robot: Robot = None,
+    port: Port = None,
+    calibration: Calibration = None,
+    config: Config = None,
+    assignments: Assignments = None,
     gui: Annotated[bool, typer.Option("--gui", help="Show the twin in a window.")] = False,
 ) -> None:
-    """Learn a task in the twin, with nobody resetting it."""
+    """Learn a task in the twin or on an arm, with nobody resetting it."""
     # Imports wait until they are needed, so that help and refusals are quick.
     from sparse_robot.runtime.resolve import resolve_settings
     from sparse_robot.runtime.run_folder import RunFolder
 
     folder = RunFolder(out)
     flags = {"task": task, "method": method, "minutes": minutes, "steps": steps, "seed": seed, "demos": demos}
+    flags |= {"until": until, "stop_at_success": stop_at_success} | robot_flags(robot, port, calibration)
     settings = resolve_settings(flags, config, assignments or (), folder.stored_settings())
 
     from sparse_robot.cli.progress import Progress
     from sparse_robot.runtime import lockstep
     from sparse_robot.runtime.interrupts import stop_request
     from sparse_robot.runtime.preparation import prepare
+    from sparse_robot.runtime.reports import describe_effort
 
     run = prepare(settings, folder)
     total = run.settings.total_steps(run.task.period_s)
-    should_stop = stop_request()
+    should_stop = stop_request(second_ends=settings.robot == "twin")  # an arm must be let park
     with Progress(total, run.task.period_s) as progress:
-        summary = lockstep.train(run, folder, gui, progress.show, should_stop)
-    if summary["steps"] < total:
-        print(f"Stopped and saved at step {summary['steps']} of {total}. The same command resumes.")
+        summary, is_finished = lockstep.train(run, folder, gui, progress.show, should_stop, progress.tell)
+    progress.tell(describe_effort(summary))
+    if not is_finished:
+        of_total = f" of {total}" if total else ""
+        progress.tell(f"Stopped and saved at step {summary['steps']}{of_total}. The same command resumes.")
         raise typer.Exit(130)
-    print(f"Finished. The summary, curve and policy are in {folder.path}")
+    progress.tell(f"Finished. The summary, curve and policy are in {folder.path}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sparse_robot.arrays import Array
 from sparse_robot.experience.records import ESCAPE, FORWARD, READY, Chooser, Event, EventKind, Record, Segment, Step
+from sparse_robot.tasks.task import Task
 
 _REMEMBERED_SEGMENTS = 400
 
@@ -25,8 +26,8 @@ class Outcome:
 
 
 class History:
-    def __init__(self, period_s: float) -> None:
-        self._period_s = period_s
+    def __init__(self, task: Task) -> None:
+        self._task = task
         self.steps = 0
         self.segments = 0
         self.phase = ""
@@ -37,6 +38,10 @@ class History:
         self._reset_seconds = 0.0
         self._assisted_segment: int | None = None
         self.feedback: Counter[str] = Counter()
+        self.grasps = 0
+        self.cooling_seconds = 0.0
+        self.watch_notes: Counter[str] = Counter()
+        self.last_watch_note = ""
         self.last_action: Array | None = None  # since the last reset
         self.help_calls = 0
         self.last_help = ""
@@ -47,7 +52,7 @@ class History:
 
     @property
     def human_seconds(self) -> float:
-        return round(self._reset_seconds + self.human_steps * self._period_s, 6)
+        return round(self._reset_seconds + self.human_steps * self._task.period_s, 6)
 
     def add(self, record: Record) -> None:
         if isinstance(record, Step):
@@ -63,6 +68,8 @@ class History:
             self.first_success_step = self.steps
         if segment.phase == FORWARD:
             self.forward_segment = segment
+        was_closing = self.last_action is not None and self.last_action[-1] > 0
+        self.grasps += bool(self._task.has_gripper and step.action[-1] > 0 and not was_closing)
         self.last_action = step.action
         if human := step.chooser is Chooser.HUMAN:
             self.human_steps += 1
@@ -76,6 +83,10 @@ class History:
     def _add_event(self, event: Event) -> None:
         if event.kind == EventKind.FEEDBACK:
             self.feedback[event.details["signal"]] += 1
+        elif event.kind == EventKind.WATCH:
+            self.watch_notes[event.details["kind"]] += 1
+            self.cooling_seconds += event.details.get("seconds", 0)
+            self.last_watch_note = event.details["text"]
         elif event.kind == EventKind.HUMAN_RESET:
             self.last_action = None
             self.human_resets += 1

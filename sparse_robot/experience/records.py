@@ -48,6 +48,7 @@ class Step:
 class EventKind(StrEnum):
     HUMAN_RESET = "human_reset"  # details: reason, routine, seconds
     RESUME = "resume"
+    WATCH = "watch"  # details: kind, text, and for cooling its seconds
     FEEDBACK = "feedback"  # details: signal
 
 

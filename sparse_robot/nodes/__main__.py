@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from sparse_robot.errors import UserError, explaining_missing_extras
+from sparse_robot.errors import Stopping, UserError, explaining_missing_extras
 from sparse_robot.nodes.network import ros
 from sparse_robot.nodes.session import Session
 from sparse_robot.runtime.interrupts import SIGNALS, stop_request
@@ -30,8 +30,6 @@ def _run_node(name: str, session: Session, asked_to_stop: Callable[[], bool]) ->
     if name not in NODES:
         raise UserError(f"There is no node {name!r}. Choose from {', '.join(NODES)}.")
     with ros(sys.argv[1:]), explaining_missing_extras():
-        from sparse_robot.nodes.base import Stopping
-
         node = pkgutil.resolve_name(f"sparse_robot.nodes.{NODES[name]}")(name, session, asked_to_stop)
         with contextlib.suppress(Stopping):
             node.run()

@@ -3,14 +3,16 @@
 import collections
 import time
 
-from sparse_robot.advice.devices import STOP
+from sparse_robot.advice.controls import POLL_S, Controls
+from sparse_robot.advice.devices import STOP, TOP_SPEED_M_S
 from sparse_robot.advice.takeover import Touch
 from sparse_robot.errors import BadMessage
 from sparse_robot.nodes import topics, wire
-from sparse_robot.nodes.base import GraphNode
+from sparse_robot.nodes.base import IDLE_S, GraphNode
 from sparse_robot.nodes.inputs import Inputs
 from sparse_robot.nodes.session import Latch
 from sparse_robot.nodes.stop_button import StopButton
+from sparse_robot.runtime.robots import open_leader
 
 _MOST_SIGNALS_A_SECOND = 50
 
@@ -20,8 +22,16 @@ class AdviceNode(GraphNode):
         self.advertise(topics.TOUCH, topics.SIGNAL)
         self._stop = StopButton(self)
         self._signalled_at: collections.deque[float] = collections.deque(maxlen=_MOST_SIGNALS_A_SECOND)
-        Inputs(self, self._pass_touch, self._pass_signal)
-        super().run()
+        controls = Controls()
+        controls.on_touch = self._pass_touch
+        Inputs(self, controls, self._pass_signal)
+        leader = open_leader(self.wait_for_run().where().rig, TOP_SPEED_M_S)
+        controls.attach(leader)
+        while not self.should_stop():
+            self.spin(POLL_S if leader else IDLE_S)
+            controls.poll()
+            for remark in controls.take_new_remarks():
+                self.log.warning(f"Leader: {remark}")
 
     def _pass_touch(self, touch: Touch) -> None:
         self.send(topics.TOUCH, wire.TouchNotice, **touch._asdict())

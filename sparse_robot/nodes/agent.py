@@ -14,6 +14,7 @@ from sparse_robot.nodes.remote_world import RemoteWorld
 from sparse_robot.nodes.session import Latch
 from sparse_robot.runtime.actor import Actor
 from sparse_robot.runtime.preparation import Prepared
+from sparse_robot.runtime.settings import RunSettings
 from sparse_robot.runtime.training import use_one_thread
 
 
@@ -57,16 +58,23 @@ class AgentNode(GraphNode, ABC):
     def waiting_for(self) -> str | None:
         """Why no step may be taken now."""
 
+    def announce(self, settings: RunSettings, folder: str, total_steps: int | None, scorers: list[str]) -> None:
+        robot = settings.model_dump(mode="json", include={"robot", "rig"})
+        details = {"task": settings.task, "folder": folder, "total_steps": total_steps, "scorers": scorers}
+        self.send(topics.RUN, wire.RunNotice, robot=robot, **details)
+
     def after_step(self, records: Sequence[Record]) -> None:
         pass
 
     def _take_turn(self) -> None:
         records = []
         self._count_reset()
-        # The twin is entered even while nothing may move, so that it can be seen.
-        if self._may_move() or self.world.is_lost or not self.actor.is_in_scene:
+        # A twin is entered even while nothing may move, so that it can be seen. An arm stays parked.
+        is_outside = self.world.is_lost or not self.actor.is_in_scene
+        if self._may_move() or (is_outside and not self.world.is_physical):
             records = self.actor.step()
         else:
+            self.actor.commit()
             self.show(topics.CONTROL, "paused" if self._paused.is_set() else self.waiting_for() or "")
             self.spin()
         for step in records:

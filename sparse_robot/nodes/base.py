@@ -14,7 +14,7 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from sparse_robot.errors import BadMessage, UserError
+from sparse_robot.errors import BadMessage, Stopping, UserError
 from sparse_robot.nodes import network, topics, wire
 from sparse_robot.nodes.session import Session
 from sparse_robot.nodes.topics import Topic
@@ -26,10 +26,6 @@ _WARN_EVERY_S = 5.0
 
 AnySettings = TypeVar("AnySettings", bound=Settings)
 AnyEnvelope = TypeVar("AnyEnvelope", bound=wire.Envelope)
-
-
-class Stopping(Exception):
-    """The node was asked to stop while it waited for something."""
 
 
 class Every:

@@ -17,7 +17,11 @@ from sparse_robot.tasks.catalog import make_task
 class CameraNode(GraphNode):
     def run(self) -> None:
         self.advertise(topics.IMAGE)
-        name = self.wait_for_run().task
+        notice = self.wait_for_run()
+        name = notice.task
+        if notice.where().robot != "twin":  # there is no scene to draw
+            super().run()
+            return
         self.wait_until(lambda: self.has_listeners(topics.IMAGE))
         os.nice(5)
         self._scene: list[float] | None = None

@@ -8,30 +8,31 @@ from pydantic import Field
 
 from sparse_robot.experience.records import Record
 from sparse_robot.experience.run_log import RunLog
-from sparse_robot.nodes import topics, wire
 from sparse_robot.nodes.agent import AgentNode
+from sparse_robot.nodes.robot_parameters import RobotParameters
 from sparse_robot.runtime.deployment import Deployment, DeploySettings
 from sparse_robot.runtime.preparation import Prepared
+from sparse_robot.runtime.resolve import resolve_robot
 from sparse_robot.runtime.run_folder import RunFolder
 
 
-class DeployParameters(DeploySettings):
+class DeployParameters(DeploySettings, RobotParameters):
     out: Path = Field(description="The folder of a trained run.")
 
 
 class DeployingAgent(AgentNode):
     def open_run(self, stack: contextlib.ExitStack) -> tuple[Prepared, RunLog]:
         parameters = self.parameters(DeployParameters)
-        self._deployment = deployment = Deployment(RunFolder(parameters.out), parameters)
+        folder = RunFolder(parameters.out)
+        where = resolve_robot(parameters.robot_flags(), parameters.config, parameters.assignments(), folder.settings())
+        self._deployment = deployment = Deployment(folder, parameters, where)
         # In the session's folder, so that an agent which comes back does not make its attempts again.
         path = self.session.folder / "log.sqlite" if self.session.folder else RunLog.TEMPORARY
         log = stack.enter_context(contextlib.closing(RunLog(path)))
         deployment.hear(log.records())
         self.log.info(deployment.description)
         stack.callback(lambda: self.log.info(deployment.tally()))
-        self.send(
-            topics.RUN, wire.RunNotice, task=deployment.run.settings.task, folder="", total_steps=None, scorers=[]
-        )
+        self.announce(deployment.run.settings, "", None, [])
         return deployment.run, log
 
     def load_weights(self) -> None:

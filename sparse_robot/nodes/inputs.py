@@ -4,13 +4,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from sparse_robot.advice.devices import FEEDBACK, KEY_TOUCHES, STOP, Pad, Velocity, asks_to_stop
-from sparse_robot.advice.takeover import Touch
+from sparse_robot.advice.controls import Controls
+from sparse_robot.advice.devices import CLUTCH, FEEDBACK, KEY_TOUCHES, STOP, TOP_SPEED_M_S, Pad, Velocity, asks_to_stop
 from sparse_robot.errors import BadMessage
 from sparse_robot.nodes import topics
 from sparse_robot.nodes.base import GraphNode
 
-TOP_SPEED_M_S = 0.12
 _INPUTS = (topics.JOY, topics.TWIST, topics.TWIST_STAMPED, topics.KEYS, topics.FEEDBACK)
 
 
@@ -19,8 +18,8 @@ def _type_name(topic: topics.Topic) -> str:
 
 
 class Inputs:
-    def __init__(self, node: GraphNode, on_touch: Callable[[Touch], None], on_signal: Callable[[str], None]) -> None:
-        self._node, self._on_touch, self._on_signal = node, on_touch, on_signal
+    def __init__(self, node: GraphNode, controls: Controls, on_signal: Callable[[str], None]) -> None:
+        self._node, self._controls, self._on_signal = node, controls, on_signal
         self._pad = Pad()
         self._velocities = {topic.name: Velocity(TOP_SPEED_M_S) for topic in (topics.TWIST, topics.TWIST_STAMPED)}
         node.subscribe(topics.JOY, self._hear_joy, lambda joy: self._stop_if(asks_to_stop(joy.axes, joy.buttons)))
@@ -36,7 +35,7 @@ class Inputs:
         return asked
 
     def _hear_key(self, text: Any) -> None:
-        self._on_touch(KEY_TOUCHES[_word(text.data, [*KEY_TOUCHES, STOP])])
+        self._controls.press(_word(text.data, [*KEY_TOUCHES, CLUTCH, STOP]))
 
     def _hear_joy(self, joy: Any) -> None:
         self._check_stamp(joy.header.stamp)
@@ -44,7 +43,7 @@ class Inputs:
         for signal in signals:
             self._on_signal(signal)
         if touch:
-            self._on_touch(touch)
+            self._controls.feel_pad(touch, self._pad.shoulder_is_held)
 
     def _hear_stamped(self, stamped: Any) -> None:
         self._check_stamp(stamped.header.stamp)
@@ -53,7 +52,7 @@ class Inputs:
     def _hear_twist(self, topic: topics.Topic, twist: Any) -> None:
         linear, angular = ((each.x, each.y, each.z) for each in (twist.linear, twist.angular))
         if touch := self._velocities[topic.name].read(linear, angular, time.monotonic()):
-            self._on_touch(touch)
+            self._controls.on_touch(touch)
 
     def _check_stamp(self, stamp: Any) -> None:
         if self._node.shares_clock:

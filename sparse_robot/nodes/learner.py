@@ -12,8 +12,9 @@ from sparse_robot.nodes import topics
 from sparse_robot.nodes.base import Every, GraphNode
 from sparse_robot.nodes.step_stream import StepStream
 from sparse_robot.nodes.weights import WeightsReceiver, publish_weights
+from sparse_robot.runtime.ending import Ending
 from sparse_robot.runtime.preparation import prepare
-from sparse_robot.runtime.reports import describe_point
+from sparse_robot.runtime.reports import describe_effort, describe_point
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.training import Training, use_one_thread
 
@@ -43,13 +44,13 @@ class LearnerNode(GraphNode):
                 copies = training.learner.model_tensors(notice.scorers)
                 WeightsReceiver(self, topics.CLASSIFIER_WEIGHTS, copies, stream.logged_steps)
             self.serve("save", self._save)
-            if self._follow(notice.total_steps):
+            if self._follow(notice.total_steps, Ending(run.settings, self.session.began())):
                 self._finish()
             elif not training.is_replaying:
                 self._hear_last_steps()
                 self.log.info(f"{self._save()} The same command resumes.")
 
-    def _follow(self, total_steps: int | None) -> bool:
+    def _follow(self, total_steps: int | None, ending: Ending) -> bool:
         """Returns whether the run reached its end."""
         training, stream, history = self._training, self._stream, self._training.learner.history
         size = sum(tensor.nbytes for tensor in training.learner.bundle().tensors.values())
@@ -59,7 +60,8 @@ class LearnerNode(GraphNode):
             training.hear(stream.read(hurry=training.is_replaying))
             if not stream.has_caught_up:
                 continue
-            if total_steps is not None and history.steps >= total_steps:
+            is_long_enough = total_steps is not None and history.steps >= total_steps
+            if is_long_enough or ending.time_is_up() or ending.is_good_enough(training.keeper.curve):
                 return True
             if published != history.steps and (not stream.backlog() or behind_is_due) and may_publish:
                 (published, tensors), published_at = training.learner.bundle(), time.monotonic()
@@ -97,8 +99,10 @@ class LearnerNode(GraphNode):
             self._training.hear(records)
 
     def _finish(self) -> None:
+        self.session.end()  # first, so that an arm parks meanwhile
+        self._hear_last_steps()
         self._training.keeper.finish()
         self._report()
         self._training.draw_pictures()
+        self.log.info(describe_effort(self._training.keeper.summary()))
         self.log.info(f"Finished. The summary, curve and policy are in {self._folder.path}")
-        self.session.end()

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from sparse_robot.arrays import Array
-from sparse_robot.errors import BadMessage
+from sparse_robot.errors import BadMessage, SceneLost, Stopping
 from sparse_robot.nodes import topics, wire
-from sparse_robot.nodes.base import STALE_S, GraphNode, Stopping
-from sparse_robot.runtime.world import Choice, SceneLost
+from sparse_robot.nodes.base import STALE_S, GraphNode
+from sparse_robot.runtime.world import Choice
 from sparse_robot.tasks.task import Task
 
 _REPEAT_S = STALE_S / 3
+_REMEMBERED_BOOTS = 20
 
 Request = dict[str, Any]
 
@@ -28,6 +29,7 @@ class RemoteWorld:
         self._node, self._may_move, self._seconds_to_change = node, may_move, seconds_to_change
         self._results: list[wire.Result] = []  # the latest of each boot of the arm
         self._entered_boot: int | None = None
+        self._notes: list[dict[str, Any]] = []
         self._scene: Array = np.zeros(0)
         node.advertise(topics.COMMAND)
         node.receive(topics.RESULT, wire.Result, self._hear)
@@ -36,6 +38,10 @@ class RemoteWorld:
     @property
     def is_lockstep(self) -> bool:
         return self._results[-1].lockstep
+
+    @property
+    def is_physical(self) -> bool:
+        return self._results[-1].physical
 
     @property
     def is_lost(self) -> bool:
@@ -49,6 +55,13 @@ class RemoteWorld:
 
     def begin(self) -> Array:
         return self._enter({"kind": "begin"})
+
+    def get_help(self, reason: str) -> Array:
+        return self._enter({"kind": "help", "reason": reason[:1000]})
+
+    def take_notes(self) -> list[dict[str, Any]]:
+        notes, self._notes = self._notes, []
+        return notes
 
     def restore(self, snapshot: Array) -> Array | None:
         readings = self._enter({"kind": "restore", "scene": snapshot.tolist()})
@@ -111,9 +124,15 @@ class RemoteWorld:
             self.task.action_size,
         ):
             raise BadMessage("its readings or action are not this task's")
+        if result in self._results[-1:]:
+            return
         if all(result.boot != earlier.boot for earlier in self._results):
-            self._results.append(result)
+            is_first = not self._results
+            self._results = [*self._results[-_REMEMBERED_BOOTS:], result]
+            if is_first:
+                return  # an agent before this one has logged its notes
         elif result.boot == self._results[-1].boot and result.turn > self._results[-1].turn:
             self._results[-1] = result
-        elif result != self._results[-1]:
+        else:
             raise BadMessage("it is stale")
+        self._notes += [note.model_dump(exclude_defaults=True) for note in result.notes]

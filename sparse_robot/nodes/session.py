@@ -1,6 +1,8 @@
 """One start of the graph. Its nodes share a folder, which outlasts any one of them."""
 
+import contextlib
 import os
+import time
 from pathlib import Path
 
 VARIABLE = "SPARSE_ROBOT_SESSION"
@@ -16,6 +18,14 @@ class Session:
             self.folder.mkdir(parents=True, exist_ok=True)
         self._launcher = os.environ.get("SPARSE_ROBOT_LAUNCHER")  # its process id
         self._ended = Latch(self, "ended")
+
+    def began(self) -> float:
+        """As `time.time` gives it. It is the same for a node that comes back."""
+        if self.folder is None:
+            return time.time()
+        with contextlib.suppress(FileExistsError):
+            (self.folder / "began").touch(exist_ok=False)
+        return (self.folder / "began").stat().st_mtime
 
     def end(self) -> None:
         self._ended.set(True)

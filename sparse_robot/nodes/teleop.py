@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from std_srvs.srv import Trigger
 
-from sparse_robot.advice.devices import FEEDBACK, KEY_TOUCHES, STOP
+from sparse_robot.advice.devices import CLUTCH, FEEDBACK, KEY_TOUCHES, STOP
 from sparse_robot.advice.directions import directions
 from sparse_robot.nodes import topics
 from sparse_robot.nodes.base import GraphNode
@@ -34,7 +34,7 @@ class TeleopNode(GraphNode):
     def say(self, word: str) -> None:
         if word == STOP:
             self._stop.press()
-        if word in (*KEY_TOUCHES, STOP):
+        if word in (*KEY_TOUCHES, CLUTCH, STOP):
             self.publish(topics.KEYS, data=word)
         elif word in FEEDBACK:
             self.publish(topics.FEEDBACK, data=word)

@@ -1,29 +1,27 @@
 """The agent of a graph that learns. It sets the run's folder up as `train` does, and writes its log."""
 
 import contextlib
-import shlex
 from pathlib import Path
 
 from pydantic import Field
 
-from sparse_robot.errors import UserError
+from sparse_robot.errors import Stopping
 from sparse_robot.experience.run_log import RunLog
 from sparse_robot.learning.networks import find_device
 from sparse_robot.learning.seams import Scorer
-from sparse_robot.nodes import topics, wire
+from sparse_robot.nodes import topics
 from sparse_robot.nodes.agent import AgentNode
-from sparse_robot.nodes.base import Stopping
+from sparse_robot.nodes.robot_parameters import RobotParameters
 from sparse_robot.nodes.weights import WeightsReceiver
 from sparse_robot.runtime.preparation import Prepared, prepare, store
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
-from sparse_robot.validation import Settings
 
 DEFAULT_METHOD = "medal"
 
 
-class TrainingParameters(Settings):
+class TrainingParameters(RobotParameters):
     out: Path = Field(description="The run's folder. The same one again resumes.")
     task: str | None = Field(None, description="relocate, push, tabletop, or module:Id.")
     method: str | None = Field(None, description="Presets or preset files, joined by +.")
@@ -31,17 +29,13 @@ class TrainingParameters(Settings):
     steps: int | None = Field(None, description="The run's total in steps.")
     seed: int | None = Field(None, description="Of the run.")
     demos: str | None = Field(None, description="A file, a run's folder, or how many scripted ones each way.")
-    config: Path | None = Field(None, description="A YAML file of settings.")
-    set: str = Field("", description="Settings as KEY=VALUE, with spaces between them.")
+    until: str | None = Field(None, description="End at this local time, HH:MM.")
+    stop_at_success: float | None = Field(None, description="End once success stays at this, 0 to 1.")
 
     def resolve(self, stored: RunSettings | None) -> RunSettings:
-        try:
-            assignments = shlex.split(self.set)
-        except ValueError as error:
-            raise UserError(f"set is {self.set!r}, which cannot be split into KEY=VALUE: {error}.") from error
-        flags = self.model_dump(exclude={"out", "config", "set"})
+        flags = self.model_dump(exclude={"out", *RobotParameters.model_fields}) | self.robot_flags()
         endless = stored and stored.model_copy(update={"steps": None, "minutes": None})
-        return resolve_settings(flags, self.config, assignments, endless, DEFAULT_METHOD)
+        return resolve_settings(flags, self.config, self.assignments(), endless, DEFAULT_METHOD)
 
 
 class TrainingAgent(AgentNode):
@@ -56,12 +50,10 @@ class TrainingAgent(AgentNode):
         stack.enter_context(folder.explaining_faults())
         store(run, folder)
         log = stack.enter_context(contextlib.closing(RunLog(folder.log)))
-        endless = run.settings.steps is None and run.settings.minutes is None
-        self._total = None if endless else run.settings.total_steps(run.task.period_s)
+        self._total = run.settings.total_steps(run.task.period_s, default_minutes=None)
         scorers = [name for name, choice in run.choices.items() if issubclass(choice.kind, Scorer)]
-        where = {"task": run.settings.task, "folder": str(folder.path.absolute())}
-        self.send(topics.RUN, wire.RunNotice, **where, total_steps=self._total, scorers=scorers)
-        until = "until stopped" if endless else f"to step {self._total}"
+        self.announce(run.settings, str(folder.path.absolute()), self._total, scorers)
+        until = "on" if self._total is None else f"to step {self._total}"
         self.log.info(f"{run.task.name} with {run.settings.method} in {folder.path}, from step {log.length()} {until}.")
         return run, log
 

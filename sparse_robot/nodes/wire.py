@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from sparse_robot.arrays import Array
 from sparse_robot.errors import BadMessage
 from sparse_robot.experience.records import Chooser, Segment, Step
+from sparse_robot.runtime.settings import RunSettings
 from sparse_robot.tasks.task import Goal
 
 VERSION = 1
@@ -53,6 +54,10 @@ class RunNotice(Envelope):
     folder: str
     total_steps: Count | None
     scorers: list[str]  # the parts that the classifier node fits
+    robot: dict[str, Any]  # the settings `robot` and `rig`
+
+    def where(self) -> RunSettings:
+        return RunSettings.parse(self.robot)
 
 
 class Command(Envelope):
@@ -61,19 +66,30 @@ class Command(Envelope):
     boot: Count
     turn: Count
     revision: Count  # the agent may change its mind until the tick
-    kind: Literal["act", "skip", "begin", "restore"]
+    kind: Literal["act", "skip", "begin", "restore", "help"]
     action: list[Share] = []
     human: bool = False
     scene: list[float] = []
     seed: Count = 0
+    reason: str = Field("", max_length=1000)
+
+
+class Note(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    kind: str
+    text: str
+    seconds: float = 0
 
 
 class Result(Envelope):
-    """From the arm. `boot` is drawn when it starts, and `turn` counts the commands that it has carried out."""
+    """From the arm. `boot` is drawn when it starts or loses its scene, and `turn` counts the commands since."""
 
     boot: Count
     turn: Count
     lockstep: bool
+    physical: bool = False
+    notes: list[Note] = []  # the night watch's, since the last result
     revision: Count = 0
     action: list[Share] = []
     readings: list[float] = []  # none while there is no scene

@@ -10,7 +10,7 @@ from torch import Tensor
 from sparse_robot.advice.takeover import Takeover, Wish
 from sparse_robot.arm.safety import clamp
 from sparse_robot.arrays import Array
-from sparse_robot.errors import UserError
+from sparse_robot.errors import SceneLost, UserError
 from sparse_robot.experience.history import History
 from sparse_robot.experience.records import FORWARD, Chooser, Event, EventKind, Record, Segment, Step
 from sparse_robot.experience.replay import Replay
@@ -19,7 +19,7 @@ from sparse_robot.learning.policy import Policy
 from sparse_robot.learning.seams import ActionFilter, AskForHelp, Context, Plan, Schedule, Stage
 from sparse_robot.runtime.parts import ACTOR_SEAMS, PartChoice, build_parts
 from sparse_robot.runtime.settings import RunSettings
-from sparse_robot.runtime.world import Choice, SceneLost, World
+from sparse_robot.runtime.world import Choice, World
 
 _MAX_EMPTY_PLANS = 100
 
@@ -42,7 +42,7 @@ class Actor:
     ) -> None:
         self._settings, self._world, self._log, self._task = settings, world, log, world.task
         self._takeover = takeover or Takeover()
-        self.history = History(self._task.period_s)
+        self.history = History(self._task)
         for record in log.records():
             self.history.add(record)
         self._rng, world_rng = np.random.default_rng([settings.seed, self.history.steps, *b"actor"]).spawn(2)
@@ -78,7 +78,12 @@ class Actor:
         else:
             self._arrive(readings)
 
+    def _take_notes(self) -> None:
+        for note in self._world.take_notes():
+            self._note(Event(self.history.steps, EventKind.WATCH, note))
+
     def _arrive(self, readings: Array) -> None:
+        self._take_notes()
         self._readings, self._scene, self.is_in_scene = readings, self._world.snapshot(), True
 
     def weights(self) -> dict[str, Tensor]:
@@ -112,6 +117,7 @@ class Actor:
         self.commit()
 
     def commit(self) -> list[Record]:
+        self._take_notes()
         records, self._unlogged = self._unlogged, []
         if records:
             self._log.append(records, self._scene)
@@ -181,9 +187,8 @@ class Actor:
         return self._schedules[self._rng.choice(len(shares), p=shares / shares.sum())].plan(self._readings)
 
     def _get_help(self, request: AskForHelp) -> None:
-        """Nobody can reach into a simulation, so it resets itself, and is charged as a person would be."""
         self._count_help(request)
-        self._arrive(self._world.begin())
+        self._arrive(self._world.get_help(request.reason))
 
     def _count_help(self, request: AskForHelp) -> None:
         details = {"reason": request.reason, "routine": request.routine, "seconds": self._settings.reset_seconds}

@@ -15,7 +15,9 @@ from sparse_robot.methods.unstuck import Unstuck
 from sparse_robot.runtime.actor import Actor, Bundle
 from sparse_robot.runtime.parts import PartChoice, choose_parts
 from sparse_robot.runtime.preparation import Prepared
+from sparse_robot.runtime.robots import Keeping, open_env
 from sparse_robot.runtime.run_folder import RunFolder
+from sparse_robot.runtime.settings import RunSettings
 from sparse_robot.runtime.world import LocalWorld, TwinSettings
 from sparse_robot.validation import Settings
 
@@ -29,9 +31,10 @@ class DeploySettings(Settings):
 
 
 class Deployment:
-    def __init__(self, folder: RunFolder, asked: DeploySettings) -> None:
+    def __init__(self, folder: RunFolder, asked: DeploySettings, robot: RunSettings) -> None:
+        """Of `robot`, only the robot and its rig are used."""
         policy, trained_steps = folder.load_checkpoint(asked.checkpoint)
-        settings = folder.settings().model_copy(update={"seed": asked.seed})
+        settings = folder.settings().model_copy(update={"seed": asked.seed, "robot": robot.robot, "rig": robot.rig})
         # The run's filters stay, since they may be constraints.
         choices = {name: each for name, each in choose_parts(settings).items() if issubclass(each.kind, ActionFilter)}
         choices |= {f"deploy.{kind.__name__}": PartChoice(kind, kind.Settings()) for kind in (Deploy, Unstuck)}
@@ -74,14 +77,21 @@ class Deployment:
         return [f"Attempt {self._attempts}: {result} after {len(self._choosers)} steps{helped}."]
 
     def tally(self) -> str:
-        return f"{self._successes} of {self._attempts} attempts succeeded, as sensed ({self.run.task.source})."
+        source = self.run.settings.source(self.run.task)
+        return f"{self._successes} of {self._attempts} attempts succeeded, as sensed ({source})."
 
     def run_here(self, twin: TwinSettings, tell: Callable[[str], None], should_stop: Callable[[], bool]) -> None:
+        twin.check_fits(self.run.settings.robot)
         with (
-            self.run.task.make_env("human" if twin.gui else None) as env,
+            open_env(self.run.settings, self.run.task, twin.gui, Keeping(should_stop, tell)) as env,
             contextlib.closing(RunLog(RunLog.TEMPORARY)) as log,
         ):
-            actor = Actor(self.run.settings, self.run.choices, LocalWorld(env, twin.speed), log)
+            actor = Actor(
+                self.run.settings,
+                self.run.choices,
+                LocalWorld(env, twin.speed if self.run.settings.robot == "twin" else 0),
+                log,
+            )
             actor.receive(self.bundle)
             while not (self.is_over() or should_stop()):
                 for line in self.hear(actor.step()):

@@ -33,6 +33,10 @@ class Keeper:
         self._ledger = _Ledger()
         self._clocks = time.monotonic(), time.process_time()
 
+    @property
+    def curve(self) -> list[dict[str, Any]]:
+        return self._ledger.curve
+
     def load(self, logged_steps: int) -> int:
         """Restore the learner, and return the number of steps that it had trained on."""
         state = load_checkpoint(self._folder.checkpoint, self._tensors, self._settings)
@@ -69,12 +73,13 @@ class Keeper:
         history, episodes = self._learner.history, self._settings.evaluation.episodes
         self._count_time()
         point: dict[str, Any] = {"steps": history.steps}
-        if episodes:
+        if episodes and self._settings.robot == "twin":
             point |= evaluate(self._env, self.best.policy.act, episodes)._asdict()
             self._count_time(cpu=False)
         else:
             wins, count = probe_score(history)
-            point |= {"success": wins / max(count, 1), "episodes": count, "source": f"{self._env.task.source} probes"}
+            source = self._settings.source(self._env.task)
+            point |= {"success": wins / max(count, 1), "episodes": count, "source": f"{source} probes"}
         costs = {"cpu_seconds": round(self._ledger.cpu_seconds, 2), "human_resets": history.human_resets}
         self._ledger.curve.append(point | costs | {"lifetime_reward": history.lifetime_reward})
 
@@ -99,11 +104,16 @@ class Keeper:
         return {
             "task": self._settings.task,
             "method": self._settings.method,
+            "robot": self._settings.robot,
             "seed": self._settings.seed,
             "steps": history.steps,
             "robot_minutes": round(history.steps * self._env.task.period_s / 60, 6),
             "wall_seconds": round(ledger.wall_seconds, 2),
             "cpu_seconds": round(ledger.cpu_seconds, 2),
+            "cooling_seconds": round(history.cooling_seconds, 1),
+            "grasps": history.grasps,
+            "watch": dict(history.watch_notes),
+            "last_watch_note": history.last_watch_note,
             "human_resets": history.human_resets,
             "human_seconds": history.human_seconds,
             "human_steps": history.human_steps,

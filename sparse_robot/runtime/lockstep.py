@@ -3,11 +3,13 @@
 import contextlib
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from sparse_robot.experience.run_log import RunLog
 from sparse_robot.runtime.actor import Actor
+from sparse_robot.runtime.ending import Ending
 from sparse_robot.runtime.preparation import Prepared, store
+from sparse_robot.runtime.robots import Connection, Keeping, open_env
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.training import Training, use_one_thread
 from sparse_robot.runtime.world import LocalWorld
@@ -17,20 +19,29 @@ _REPORT_EVERY_S = 0.25
 Summary = dict[str, Any]
 
 
+class Result(NamedTuple):
+    summary: Summary
+    is_finished: bool
+
+
 def train(
     run: Prepared,
     folder: RunFolder,
     gui: bool = False,
     report: Callable[[Summary], None] = lambda summary: None,
     should_stop: Callable[[], bool] = lambda: False,
-) -> Summary:
-    """Start or resume a run, and return its summary."""
+    tell: Callable[[str], None] = lambda text: None,
+    connection: Connection | None = None,
+) -> Result:
+    """Start or resume a run."""
     use_one_thread()
     total = run.settings.total_steps(run.task.period_s)
-    with contextlib.ExitStack() as stack:
+    ending = Ending(run.settings, now=connection.clock.now if connection else time.monotonic)
+    keeping = Keeping(lambda: should_stop() or ending.time_is_up(), tell, folder.path)
+    with contextlib.ExitStack() as stack, contextlib.ExitStack() as robot:
         training = Training(run, folder, stack)
         keeper = training.keeper
-        env = stack.enter_context(run.task.make_env("human" if gui else None))
+        env = robot.enter_context(open_env(run.settings, run.task, gui, keeping, connection))
         stack.enter_context(folder.claimed("actor", "learner"))
         stack.enter_context(folder.explaining_faults())
         store(run, folder)
@@ -38,18 +49,29 @@ def train(
         training.start(log.length())
         training.hear(log.records())
         actor = Actor(run.settings, run.choices, LocalWorld(env), log)
+
+        def is_finished() -> bool:
+            is_long_enough = total is not None and actor.history.steps >= total
+            return is_long_enough or ending.time_is_up() or ending.is_good_enough(keeper.curve)
+
         next_report = 0.0
-        while actor.history.steps < total and not should_stop():
-            if time.monotonic() >= next_report:
+        try:
+            with robot:
+                while not (is_finished() or should_stop()):
+                    if time.monotonic() >= next_report:
+                        keeper.write_summary()
+                        report(keeper.summary())
+                        next_report = time.monotonic() + _REPORT_EVERY_S
+                    actor.receive(training.learner.bundle())
+                    training.hear(actor.step())
+        finally:
+            if run.settings.robot != "twin":  # what the night watch said last
+                training.hear(actor.commit())
                 keeper.write_summary()
-                report(keeper.summary())
-                next_report = time.monotonic() + _REPORT_EVERY_S
-            actor.receive(training.learner.bundle())
-            training.hear(actor.step())
-        if actor.history.steps < total:
+        if not is_finished():
             keeper.save()
-        else:
-            keeper.finish()
-            report(keeper.summary())
-            training.draw_pictures()
-        return keeper.summary()
+            return Result(keeper.summary(), is_finished=False)
+        keeper.finish()
+        report(keeper.summary())
+        training.draw_pictures()
+        return Result(keeper.summary(), is_finished=True)

@@ -20,7 +20,7 @@ class Modeller:
         self, settings: RunSettings, choices: dict[str, PartChoice], task: Task, demonstrations: Sequence[Demonstration]
     ) -> None:
         self._settings = settings.learner
-        self.history = History(task.period_s)
+        self.history = History(task)
         self.rng = np.random.default_rng([settings.seed, *b"learner"])
         self._replay = Replay(task)
         self._context = Context(task, self.rng, self.history, self._replay)

@@ -12,13 +12,14 @@ import numpy as np
 from sparse_robot.advice.directions import directions
 from sparse_robot.advice.takeover import STILL, Takeover
 from sparse_robot.arrays import Array
-from sparse_robot.errors import UserError
+from sparse_robot.errors import SceneLost, UserError
 from sparse_robot.experience import demonstration_files
 from sparse_robot.experience.demonstrations import Demonstration
 from sparse_robot.experience.records import BACKWARD, FORWARD
 from sparse_robot.runtime.run_folder import RunFolder, write_whole
 from sparse_robot.tasks.task import GRIP_STEPS, Script, TaskEnv
 
+_OPPOSITE = {FORWARD: BACKWARD, BACKWARD: FORWARD}
 _KEY_REPEAT_S = 1.0  # a held key must not empty the file
 
 
@@ -44,22 +45,37 @@ class Recorder:
     def count(self, phase: str) -> int:
         return sum(each.phase == phase for each in self._saved)
 
+    def tally(self) -> str:
+        counts = f"{self.count(FORWARD)} forward and {self.count(BACKWARD)} backward"
+        return f"{self.path} has {counts} demonstrations. Give it to train as --demos."
+
     def status(self) -> str:
         if self._ready_move:
             return "getting ready"
         sensed, way = self._task.sensed(self.readings), self._goal.centre - self._task.achieved(self.readings)
-        hint = directions(sensed.object - sensed.hand) if sensed else f"to the goal: {np.round(way, 2)}"
+        hint = (
+            directions(sensed.object - sensed.hand)
+            if sensed and sensed.object is not None
+            else f"to the goal: {np.round(way, 2)}"
+        )
         return f"{self.phase} {self.count(self.phase) + 1}: {len(self._actions):3} steps  {hint}"
 
     def step(self) -> None:
         """Call once a period."""
+        try:
+            self._step()
+        except SceneLost:
+            self.redo()
+
+    def _step(self) -> None:
         if self._ready_move:
             self._get_ready(self._ready_move)
             return
         if wish := self.takeover.wish():
             self.takeover.granted(wish)
         elif not self._recent:
-            return  # an attempt starts with the first touch
+            self._env.attend()  # an attempt starts with the first touch
+            return
         move, grip = (wish.move, wish.grip) if wish else (STILL, 0)
         earlier = self._recent[-GRIP_STEPS:] or [self._task.steered(STILL, 0, None)]
         action = self._task.steered(move, grip, earlier[-1])
@@ -94,7 +110,7 @@ class Recorder:
         self._write()
         self._earlier_starts.append(self._start_scene)
         self._tell(f"Saved {self.phase} demonstration {self.count(self.phase)}: {len(self._actions)} steps.")
-        self._start(BACKWARD if self.phase == FORWARD else FORWARD)
+        self._start(_OPPOSITE[self.phase])
 
     def _go_back(self, scene: Array, phase: str) -> None:
         restored = self._env.restore(scene)
@@ -102,8 +118,11 @@ class Recorder:
         self._start(FORWARD if restored is None else phase)
 
     def _start(self, phase: str) -> None:
-        task, self.phase = self._task, phase
-        self._goal = task.forward_goal(self._rng) if phase == FORWARD else task.backward_goal(self._rng)
+        task = self._task
+        goals = {FORWARD: task.forward_goal(self._rng), BACKWARD: task.backward_goal(self._rng)}
+        # A physical scene cannot be put back, so this direction's work may be done already.
+        self.phase = _OPPOSITE[phase] if task.reached(self.readings, goals[phase]) else phase
+        self._goal = goals[self.phase]
         self._ready_move = task.ready_move(self.readings, self._rng)
         self._start_scene, self._trail = self._env.snapshot(), [self.readings]
         self._actions, self._recent = [], []

@@ -15,7 +15,8 @@ Flat = dict[str, Any]
 """Settings by dotted key."""
 
 _LENGTH_KEYS = ("steps", "minutes")
-_FREE_ON_RESUME = {*_LENGTH_KEYS, "video", "device", "checkpoint_steps", "evaluation"}
+_FOR_ONE_SITTING = ("until", "stop_at_success")
+_FREE_ON_RESUME = {*_LENGTH_KEYS, *_FOR_ONE_SITTING, "rig", "video", "device", "checkpoint_steps", "evaluation"}
 _MAX_INCLUDE_DEPTH = 10
 
 
@@ -26,7 +27,7 @@ def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
                 yield f"{prefix}{key}.ends_on_success", True  # an empty group would leave no trace
             elif isinstance(value, dict):
                 yield from flatten(value, f"{prefix}{key}.").items()
-            elif value is not None or f"{prefix}{key}" not in ("learner", "evaluation", "objectives", "parts"):
+            elif value is not None or f"{prefix}{key}" not in ("learner", "evaluation", "rig", "objectives", "parts"):
                 yield f"{prefix}{key}", value
 
     return dict(leaves())
@@ -127,7 +128,22 @@ def resolve_settings(
     if stored and method == stored.method:
         # The user's own files may have been edited, which must not pass unnoticed.
         own = [name for name in names if _is_file_name(name) and "method" in given]
-        base = flatten(stored.model_dump(mode="json")) | _merge_presets(own, given)
+        forgotten = {*_FOR_ONE_SITTING, *(_LENGTH_KEYS if given.keys() & set(_FOR_ONE_SITTING) else ())}
+        base = flatten(stored.model_dump(mode="json", exclude=forgotten)) | _merge_presets(own, given)
     else:
         base = _merge_presets(names, given)
-    return RunSettings.parse(_nest(_drop_parts(_override(base | {"method": method}, given), must_exist=stored is None)))
+    settings = RunSettings.parse(
+        _nest(_drop_parts(_override(base | {"method": method}, given), must_exist=stored is None))
+    )
+    if flags.get("rig.port") and settings.robot == "twin":
+        raise UserError("A port was given, but the robot is the twin. Add --robot so101.")
+    return settings
+
+
+def resolve_robot(flags: Flat, config: Path | None, assignments: Sequence[str], run: RunSettings) -> RunSettings:
+    """For deploying: the run's rig is the default, but an arm moves only if it is asked for anew."""
+    stored = run.model_copy(update={"robot": "twin"})
+    settings = resolve_settings(flags, config, assignments, stored)
+    if other := next((each for each in assignments if not each.strip().startswith(("rig.", "robot"))), None):
+        raise UserError(f"Only robot and rig can be set for a trained policy, not {other!r}.")
+    return settings

@@ -1,11 +1,14 @@
 """A run's settings."""
 
-from typing import Any
+import re
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
 from sparse_robot.learning.settings import LearnerSettings, Objective
+from sparse_robot.rig.settings import RigSettings
 from sparse_robot.tasks.catalog import canonical_name
+from sparse_robot.tasks.task import Task
 from sparse_robot.validation import Settings
 
 MAX_SCRIPTED_DEMONSTRATIONS = 1000
@@ -23,6 +26,9 @@ class RunSettings(Settings):
     seed: int = Field(0, ge=0, lt=2**63, description="The same seed gives the same run.")
     steps: int | None = Field(None, ge=0, le=MAX_STEPS, description="The run's total; or give minutes.")
     minutes: float | None = Field(None, ge=0, le=MAX_STEPS / 600, description="The total in robot time; 10 if neither.")
+    until: str | None = Field(None, description="End at this local time, HH:MM.")
+    stop_at_success: float | None = Field(None, gt=0, le=1, description="End once three points in a row reach this.")
+    robot: Literal["twin", "so101"] = Field("twin", description="What the life is lived on.")
     demos: int | str = Field(5, description="A file or run folder, or how many scripted ones each way.")
     demo_spread: float = Field(1.0, ge=0, le=1, description="The share of the start region that scripted ones use.")
     reset_seconds: float = Field(5.0, ge=0, description="What a reset adds to human_seconds.")
@@ -31,6 +37,7 @@ class RunSettings(Settings):
     device: str = Field(
         "cpu", pattern=r"^(cpu|mps|(cuda|xpu)(:(0|[1-9]\d?))?)$", description="Where the networks train."
     )
+    rig: RigSettings = RigSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     learner: LearnerSettings = LearnerSettings()
     objectives: dict[str, Objective] = Field({"task": Objective()}, description="One network each.")
@@ -57,7 +64,20 @@ class RunSettings(Settings):
             raise ValueError(f"a count should be from 0 to {MAX_SCRIPTED_DEMONSTRATIONS}")
         return int(demos)
 
-    def total_steps(self, period_s: float) -> int:
+    @field_validator("until", mode="plain")
+    @classmethod
+    def _time_of_day(cls, until: Any) -> str | None:
+        if until is not None and not re.fullmatch(r"([01]?\d|2[0-3]):[0-5]\d", str(until).strip(), re.ASCII):
+            raise ValueError("it should be a time on the 24-hour clock, such as 07:30")
+        return until and str(until).strip()
+
+    def source(self, task: Task) -> str:
+        """What the life's success figures are measured on."""
+        return task.source if self.robot == "twin" else "hardware" if self.rig.sensor else "emulator"
+
+    def total_steps(self, period_s: float, default_minutes: float | None = 10) -> int | None:
+        """None if the run has no length. With another way to end, there is no default."""
         if self.steps is not None:
             return self.steps
-        return round((10 if self.minutes is None else self.minutes) * 60 / period_s)
+        minutes = self.minutes if self.minutes is not None or self.until or self.stop_at_success else default_minutes
+        return None if minutes is None else round(minutes * 60 / period_s)

@@ -23,7 +23,7 @@ class Sensed(NamedTuple):
 
     joints: Array
     hand: Array  # where the object is when the hand is centred on it
-    object: Array
+    object: Array | None
 
 
 class Goal(NamedTuple):
@@ -148,7 +148,19 @@ class TaskEnv(gymnasium.Env[Any, Array], ABC):
         """Draw a start from the start region, narrowed by `spread`. In a life, this is outside help."""
 
     @abstractmethod
-    def act(self, action: Array) -> Array: ...
+    def act(self, action: Array) -> Array:
+        """A physical arm may raise `SceneLost`, after which `restore` gets it going again."""
+
+    def get_help(self, reason: str) -> Array:
+        """Nobody can reach into a simulation, so it resets itself."""
+        return self.begin()
+
+    def attend(self) -> None:
+        """Call once a period while no step is taken. It may raise `SceneLost` too."""
+
+    def take_notes(self) -> list[dict[str, Any]]:
+        """What a night watch has had to say since the last call."""
+        return []
 
     @abstractmethod
     def truly_reached(self, goal: Goal) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from sparse_robot.arm.safety import SafetyGate
+from sparse_robot.arm.so101.kinematics import JAW_OPEN_RAD
 from sparse_robot.arm.tool import ToolController
 from sparse_robot.arrays import Array
 from sparse_robot.sim.scenes import Scene
@@ -16,7 +17,6 @@ from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.object_estimate import estimate_object
 from sparse_robot.tasks.task import Goal, Script, Sensed, Task, TaskEnv
 
-JAW_OPEN_RAD = 0.45  # a 50 mm gap
 JAW_CLOSED_RAD = 0.05  # a 20 mm gap: 45 ticks past the cube, which limits the squeeze
 _HOLDING_RAD = 0.09  # a closing jaw that stalls wider than this has something in it
 _STALLED_RAD = 0.03  # per step
@@ -105,15 +105,49 @@ class TrayTask(Task):
     def demonstrator(self, twin: Twin, goal: Goal, rng: np.random.Generator) -> Script: ...
 
 
-class TrayEnv(TaskEnv):
-    metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 10}  # noqa: RUF012
+class SensedTray(TaskEnv):
+    """A step, from the action to the readings. The twin and a physical arm share it."""
+
     task: TrayTask
+    _tool: ToolController
 
     def __init__(self, task: TrayTask, render_mode: str | None) -> None:
         super().__init__(task, 4.0, render_mode)
+        self._readings = np.zeros(at.SIZE, np.float32)
+
+    @abstractmethod
+    def _sight(self) -> Array | None: ...
+
+    def act(self, action: Array) -> Array:
+        last, tool = self._readings, self._tool
+        step, closing = self.task.command(action)
+        if not np.isfinite(action).all():
+            step, closing = np.zeros(3), bool(last[at.CLOSING])
+        tool.step(step * self.task.gate.max_step_m, JAW_CLOSED_RAD if closing else JAW_OPEN_RAD)
+        sighting = self._sight()
+        jaw, seen, tool_step = tool.joints[-1], sighting is not None, tool.position - last[at.TOOL]
+        stalled = last[at.HOLDING] or (last[at.CLOSING] and abs(jaw - last[at.JAW]) < _STALLED_RAD)
+        holding = bool(closing and stalled and jaw > _HOLDING_RAD)
+        estimate = estimate_object(last[at.OBJECT], sighting, tool.position, tool_step, holding)
+        unsettled = holding or not seen or self.task.being_pushed(tool.position, estimate, last[at.OBJECT])
+        flags = (unsettled, seen, holding, closing)
+        hidden_s = 0 if seen or holding else min(last[at.HIDDEN_S] + self.task.period_s, 2.0)
+        sensed = (0, 0, 0) if sighting is None else sighting
+        columns = (tool.position, tool.target, tool_step, estimate, flags, tool.joints, sensed, (hidden_s,))
+        self._readings = np.concatenate(columns, dtype=np.float32)
+        return self._readings
+
+
+class TrayEnv(SensedTray):
+    metadata = {"render_modes": ["rgb_array", "human"], "render_fps": 10}  # noqa: RUF012
+
+    def __init__(self, task: TrayTask, render_mode: str | None) -> None:
+        super().__init__(task, render_mode)
         self.twin = Twin(task.scene, task.period_s, gui=render_mode == "human")
         self._tool = ToolController(self.twin.arm, task.gate)
-        self._readings = np.zeros(at.SIZE, np.float32)
+
+    def _sight(self) -> Array | None:
+        return self.twin.sensor.read(self.np_random)
 
     def begin(self, spread: float = 1.0) -> Array:
         rng, still = self.np_random, np.zeros(self.task.action_size)
@@ -127,25 +161,6 @@ class TrayEnv(TaskEnv):
             if self.act(still)[at.SEEN]:
                 self._readings[at.TOOL_STEP] = self._readings[at.UNSETTLED] = 0  # nothing has moved yet
                 return self._readings
-
-    def act(self, action: Array) -> Array:
-        last, tool = self._readings, self._tool
-        step, closing = self.task.command(action)
-        if not np.isfinite(action).all():
-            step, closing = np.zeros(3), bool(last[at.CLOSING])
-        tool.step(step * self.task.gate.max_step_m, JAW_CLOSED_RAD if closing else JAW_OPEN_RAD)
-        sighting = self.twin.sensor.read(self.np_random)
-        jaw, seen, tool_step = tool.joints[-1], sighting is not None, tool.position - last[at.TOOL]
-        stalled = last[at.HOLDING] or (last[at.CLOSING] and abs(jaw - last[at.JAW]) < _STALLED_RAD)
-        holding = bool(closing and stalled and jaw > _HOLDING_RAD)
-        estimate = estimate_object(last[at.OBJECT], sighting, tool.position, tool_step, holding)
-        unsettled = holding or not seen or self.task.being_pushed(tool.position, estimate, last[at.OBJECT])
-        flags = (unsettled, seen, holding, closing)
-        hidden_s = 0 if seen or holding else min(last[at.HIDDEN_S] + self.task.period_s, 2.0)
-        sensed = (0, 0, 0) if sighting is None else sighting
-        columns = (tool.position, tool.target, tool_step, estimate, flags, tool.joints, sensed, (hidden_s,))
-        self._readings = np.concatenate(columns, dtype=np.float32)
-        return self._readings
 
     def truly_reached(self, goal: Goal) -> bool:
         if not self.task.within(np.append(self.twin.object_position(), 0), goal):

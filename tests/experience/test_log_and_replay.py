@@ -44,7 +44,7 @@ def test_pools_and_growth():
 
 
 def test_history_counts():
-    history = live(History(0.1), {}, {"phase": "escape"}, {"success": True}, {"success": True}, {})
+    history = live(History(Tabletop()), {}, {"phase": "escape"}, {"success": True}, {"success": True}, {})
     history.add(Event(5, "human_reset", {"reason": "lost", "routine": False, "seconds": 5.0}))
     history.add(Event(5, "human_reset", {"reason": "over", "routine": True, "seconds": 2.0}))
     assert (history.steps, history.lifetime_reward, history.first_success_step, history.escapes) == (5, 2, 3, 1)

@@ -14,6 +14,7 @@ from sparse_robot.errors import UserError
 from sparse_robot.experience.history import History
 from sparse_robot.learning.seams import ActionFilter, LossTerm, Stage
 from sparse_robot.runtime import best_policy
+from sparse_robot.tasks.tabletop import Tabletop
 
 
 def weights(folder, checkpoint="latest"):
@@ -147,7 +148,7 @@ def test_what_is_not_finite_reaches_neither_the_arm_nor_the_checkpoint(train, ki
 
 
 def test_only_clear_evidence_keeps_the_older_policy():
-    history = live(History(0.1), *[{"probe": True, "success": True}] * 20, {"probe": True}, {}, {})
+    history = live(History(Tabletop()), *[{"probe": True, "success": True}] * 20, {"probe": True}, {}, {})
     assert best_policy.probe_score(history) == (11, 12)
     assert not best_policy.is_worse((11, 12), (12, 12))
     assert best_policy.is_worse((10, 12), (12, 12))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from sparse_robot.advice.takeover import CLOSE, KEEP, STILL, Takeover, Touch
+from sparse_robot.arm.clock import Ticker
 from sparse_robot.experience.records import Chooser
 from sparse_robot.experience.replay import Replay
 from sparse_robot.experience.run_log import RunLog
@@ -14,7 +15,7 @@ from sparse_robot.runtime.learner import Learner
 from sparse_robot.runtime.preparation import prepare
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.runtime.run_folder import RunFolder
-from sparse_robot.runtime.world import LocalWorld, Ticker
+from sparse_robot.runtime.world import LocalWorld
 from sparse_robot.tasks.catalog import make_task
 
 
