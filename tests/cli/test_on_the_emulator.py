@@ -1,0 +1,68 @@
+"""The commands, over a pseudo-terminal in real time."""
+
+import json
+import signal
+import time
+
+import pytest
+from emulator_process import Emulator
+from terminal import Terminal
+
+PATIENT = "--set=rig.timeout_s=0.05"  # the tests share two cores
+
+
+def test_train_outlasts_an_unplug_and_parks_on_a_hang_up(cli, tmp_path):
+    def wait_for(condition):
+        while not ((path := tmp_path / "run/summary.json").exists() and condition(now := json.loads(path.read_text()))):
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.1)
+        return now
+
+    arguments = ["--robot=so101", "--port=arm", "--out=run", "--demos=1", "--set=learner.pretrain_updates=20", PATIENT]
+    with Emulator(tmp_path / "arm", "--fault=bad_replies 0.02") as emulator, cli.start("train", *arguments) as process:
+        try:
+            wait_for(lambda summary: summary["steps"] >= 10)
+            emulator.inject("unplug 1")
+            steps = wait_for(lambda summary: "port" in summary["watch"])["steps"]
+            wait_for(lambda summary: summary["steps"] >= steps + 10)
+        finally:
+            process.send_signal(signal.SIGHUP)
+        said = process.communicate(timeout=90)[0]
+        audit = emulator.audit()
+    assert process.returncode == 130 and "The arm is parked" in said and "grasps" in said
+    assert audit["eeprom_writes"] == audit["goals_outside_limits"] == 0 and audit["worst_waking_lead_rad"] < 0.02
+    assert "robot is 'so101', not 'twin'" in cli("train", "--out=run", "--robot=twin").stderr
+
+
+def test_record_follows_a_leader_and_says_what_it_clipped(tmp_path):
+    with (
+        Emulator(tmp_path / "leader", "--leader") as leader,
+        Terminal(tmp_path, "record", "--out=demos.npz", "--leader=leader", PATIENT) as terminal,
+    ):
+        pans = iter([0.3, -0.3] * 2000)
+
+        def swing():
+            terminal.press("l")
+            leader.inject(f"pose {next(pans)} 0 0 1.57 0 1")
+            time.sleep(0.1)
+
+        terminal.wait_for("forward 1")
+        terminal.wait_for("Leader: too fast", swing)
+        terminal.wait_for("  3 steps", swing)
+        assert leader.audit()["writes"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--robot=so101"], "Name the arm's serial port"),
+        (["--robot=so101", "--port=nowhere"], "There is no port nowhere"),
+        (["tabletop", "--robot=so101", "--port=nowhere"], "no workspace box"),
+        (["--port=arm"], "Add --robot so101"),
+        (["--until=7pm"], "such as 07:30"),
+        (["--stop-at-success=90"], "less than or equal to 1"),
+    ],
+)
+def test_a_refusal_leaves_no_run(cli, tmp_path, arguments, message):
+    result = cli("train", "--out=run", "--demos=0", *arguments)
+    assert result.returncode == 2 and message in result.stderr and not (tmp_path / "run").exists()
