@@ -16,6 +16,7 @@ from figures import STEPS_PER_MINUTE, first_at_level
 from teacher import Teacher
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+from emulator_process import Emulator
 from graph_harness import LATCHED, Launch
 from sensor_msgs.msg import JointState, Joy
 from std_msgs.msg import Bool, String
@@ -165,8 +166,66 @@ def interrupts(folder, options):
     print(f"{clean} of 20 were clean and saved")
 
 
+def robot(folder, options):
+    """`robot.launch.xml` on the emulator, with 2% bad replies."""
+    with (
+        Emulator(Path(folder) / "arm", "--fault=bad_replies 0.02") as emulator,
+        Launch(folder, "robot.launch.xml", out="run", port="arm") as graph,
+    ):
+        probe = graph.probe
+        joints = probe.listen("joint_states", JointState, convert=lambda state: list(state.position)[:5])
+        times, stopped = probe.sent_at["joint_states"], probe.listen("stopped", Bool, LATCHED)
+
+        def moved_until(since):
+            changes = zip(times[1:], np.abs(np.diff(joints, axis=0)).max(axis=1), strict=True)
+            return max((time - since for time, change in changes if time > since and change > 0.01), default=0)
+
+        for _ in range(5):
+            probe.more_steps(30)
+            killed = time.time()
+            os.kill(graph.pids("arm")[-1], signal.SIGKILL)
+            probe.wait(0.3)
+            first = len(joints)
+            probe.more_steps(1)
+            jump = np.abs(np.diff(joints[first:-1], axis=0)).max()
+            print(
+                f"kill -9 of arm: next step after {probe.sent_at['steps'][-1] - killed:.1f} s, moved {jump:.3f} rad before"
+            )
+        for _ in range(5):
+            probe.more_steps(30)
+            agent, silenced = graph.pids("agent")[-1], time.time()
+            os.kill(agent, signal.SIGSTOP)
+            probe.wait(3)
+            print(f"agent silent: a reading last showed motion after {moved_until(silenced):.2f} s", end=", ")
+            probe.until(lambda: abs(joints[-1][0] - 1.5) < 0.1 and joints[-1][1] < -1.6)
+            print(f"folded after {time.time() - silenced:.1f} s")
+            os.kill(agent, signal.SIGCONT)
+        stops = []
+        for number in range(50):
+            probe.more_steps(3)
+            probe.wait(number / 500)
+            asked = time.time()
+            probe.call("stop")
+            probe.until(lambda: stopped[-1].data)
+            stops.append(probe.sent_at["stopped"][-1] - asked)
+            probe.call("clear_stop")
+            probe.until(lambda: not stopped[-1].data)
+        print("stop:", spread(stops))
+        for _ in range(3):
+            probe.more_steps(30)
+            parkings, asked, ticks = graph.output().count("is parked"), time.time(), probe.sent_at["steps"]
+            os.kill(graph.pids("arm")[-1], signal.SIGTERM)
+            probe.until(lambda: graph.output().count("is parked") > parkings)  # noqa: B023
+            print(
+                f"SIGTERM: last step after {max(ticks[-1] - asked, 0):.2f} s, parked after {time.time() - asked:.1f} s"
+            )
+        probe.more_steps(10)
+        graph.interrupt()
+        print(graph.statuses(), emulator.audit(), summary_of(graph)["watch"])
+
+
 def main():
-    measures = {each.__name__: each for each in (timing, learning, taught, untaught, kills, interrupts)}
+    measures = {each.__name__: each for each in (timing, learning, taught, untaught, kills, interrupts, robot)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("--seed", type=int, default=0)

@@ -77,4 +77,5 @@ class Rehearsal:
         audit = self.bench.audit
         assert (audit.eeprom_writes, audit.goals_outside_limits) == (0, 0)
         assert audit.worst_waking_lead_rad < waking_lead_rad and audit.worst_lead_rad < 0.4
+        assert audit.worst_first_lead_rad < 0.35
         return True

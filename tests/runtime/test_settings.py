@@ -147,5 +147,5 @@ def test_any_damage_to_a_file_is_read_or_refused_in_one_line(config, place, junk
 
 
 def test_every_setting_is_in_the_manual(request):
-    manual = (request.config.rootpath / "docs/settings.md").read_text()
+    manual = "".join((request.config.rootpath / "docs" / page).read_text() for page in ("settings.md", "arm.md"))
     assert [key for key in KEYS if f"{key.rpartition('.')[2]}`" not in manual] == []

@@ -9,6 +9,7 @@ from sparse_robot.sim.soft_arm import FULL_DRIVE_NM, servo_torque
 ROOM_CELSIUS = 25.0
 _COOLING_S = 600.0
 _RISE_AT_RATING_CELSIUS = 35.0  # in the end, at the continuous rating. A guess, like the time above
+_PAUSE_S = 0.3
 _LIMP_DAMPING = 0.1  # N m s/rad, without back-EMF
 _VOLTAGE, _HEAT, _OVERLOAD = 0x01, 0x04, 0x20
 # As LeRobot leaves an arm.
@@ -25,6 +26,7 @@ class Audit:
     goals_outside_limits: int = 0
     worst_lead_rad: float = 0.0  # of a goal over the position
     worst_waking_lead_rad: float = 0.0  # of one that a limp servo woke to
+    worst_first_lead_rad: float = 0.0  # of one after a pause in the goals
     hottest_celsius: float = 0.0
     overloads: int = 0
 
@@ -66,6 +68,7 @@ class Servo:
         self.table[40:] = bytes(216)
         self.set_word(48, self.word(16))
         self.overloaded, self.overload_sticks = False, False
+        self._since_goal_s = math.inf
         self._aim, self._duty, self._overloaded_s = self.angle, 0.0, 0.0
         self._take_settings()
 
@@ -105,6 +108,9 @@ class Servo:
             self._aim, audit.worst_waking_lead_rad = self.angle, max(audit.worst_waking_lead_rad, lead_rad)
         if wrote_goal:
             audit.worst_lead_rad = max(audit.worst_lead_rad, lead_rad)
+            if self._since_goal_s > _PAUSE_S:
+                audit.worst_first_lead_rad = max(audit.worst_first_lead_rad, lead_rad)
+            self._since_goal_s = 0.0
         self._take_settings()
 
     def _take_settings(self) -> None:
@@ -128,6 +134,7 @@ class Servo:
 
     def age(self, seconds: float) -> None:
         """Heat and the protections, which need fewer steps than the physics."""
+        self._since_goal_s += seconds
         wanted = self._stiffness * (self._aim - self.angle) / self._full_drive if self.is_on else 0.0
         self._duty = math.copysign(min(abs(wanted), self._most_duty), wanted)
         settles_at = ROOM_CELSIUS + _RISE_AT_RATING_CELSIUS * (self.torque / model.CONTINUOUS_TORQUE_NM) ** 2
