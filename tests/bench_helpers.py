@@ -6,7 +6,7 @@ import json
 import numpy as np
 
 from sparse_robot.arm.so101.kinematics import So101Kinematics
-from sparse_robot.errors import SceneLost
+from sparse_robot.errors import Halted, SceneLost
 from sparse_robot.runtime.rehearsal import fast_connection, make_bench
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.runtime.robots import Keeping, open_env
@@ -20,8 +20,19 @@ class Rehearsal:
         self.folder, self.task, self.bench = folder, make_task(task), make_bench(task, 0, calibration)
         (folder / "port.json").write_text(json.dumps(self.bench.calibration()))
         self.connection = fast_connection(self.bench, str(folder / "port"))
+        self.connection = self.connection._replace(clock=self)
+        self.is_halted = False
         self.told, self.notes, self.stopping, self.void_steps = [], [], False, 0
         self.rng = np.random.default_rng(0)
+
+    def now(self):
+        return self.bench.now()
+
+    def sleep(self, seconds):
+        """As the arm node's clock does during a stop."""
+        if self.is_halted:
+            raise Halted("It was stopped.")
+        self.bench.sleep(seconds)
 
     def inject(self, *faults):
         for fault in faults:
@@ -44,7 +55,9 @@ class Rehearsal:
         """As the actor does. Every reading that counts as a step must be the arm's true pose."""
         try:
             self.readings = self.env.act(np.array(action, float))
-            assert np.abs(self.readings[at.JOINTS] - self.joints()).max() < 0.12
+            assert np.abs(self.readings[at.JOINTS] - self.joints()).max() < (
+                0.12 if self.bench.wire.bad_share else 0.015
+            )
         except SceneLost:
             self.void_steps += 1
             self.readings = self.env.restore(self.env.snapshot())
@@ -77,5 +90,5 @@ class Rehearsal:
         audit = self.bench.audit
         assert (audit.eeprom_writes, audit.goals_outside_limits) == (0, 0)
         assert audit.worst_waking_lead_rad < waking_lead_rad and audit.worst_lead_rad < 0.4
-        assert audit.worst_first_lead_rad < 0.35
+        assert audit.worst_first_lead_rad < 0.2  # what the gate's 20 mm come to at the shoulder
         return True

@@ -64,6 +64,7 @@ class Keyboard:
         with contextlib.suppress(OSError):
             if data := os.read(self._descriptor, 4096):
                 return self._parser.feed(data, time.monotonic())
+        time.sleep(max(timeout_s, 0))  # it would be ready again at once
         return [QUIT]
 
 

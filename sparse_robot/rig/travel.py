@@ -36,6 +36,9 @@ class Travel:
         pose_is_right = np.abs(self._pose_for(tool) - joints)[:5].max() < _POINTING_DOWN_RAD
         return bool(pose_is_right and np.abs(tool - inside).max() < _NEAR_WORKSPACE_M)
 
+    def is_at_rest(self) -> bool:
+        return bool(np.abs(self._arm.sample.angles - self._rest_pose)[:5].max() <= _BEHIND_RAD)
+
     def go_to_work(self) -> None:
         if not self.is_at_work():
             middle = self._pose_for(self._above_the_middle())
@@ -45,21 +48,22 @@ class Travel:
         if self.is_at_work():
             self.rise()
             self._slide(self._above_the_middle())
-        if np.abs(self._arm.sample.angles - self._rest_pose)[:5].max() > _BEHIND_RAD:
+        if not self.is_at_rest():
             self._by_way_of_raised(self._rest_pose)
 
     def put_down(self) -> None:
-        """Lowers whatever is in the hand to the floor, and lets go."""
+        """Lowers whatever is in the hand to the floor."""
         if self.is_at_work():
             x, y, _ = self._tool()
             if abs(y) < _SET_DOWN_ASIDE_M:
                 self.rise()
                 self._slide(np.array([x, y := math.copysign(_SET_DOWN_ASIDE_M, y), self._tool()[2]]))
             self._slide(np.array([x, y, self._gate.workspace_low[2] + _SET_DOWN_UP_M]))
-        self.open_jaw()
 
-    def open_jaw(self) -> None:
+    def open_jaw(self) -> bool:
+        """Returns whether it did open."""
         self._turn(np.append(self._held_pose()[:5], JAW_OPEN_RAD))
+        return bool(self._arm.sample.angles[5] > JAW_OPEN_RAD - 3 * _STEP_RAD)
 
     def rise(self) -> None:
         self._slide(np.array([*self._tool()[:2], self._gate.workspace_high[2]]))

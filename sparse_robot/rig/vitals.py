@@ -32,12 +32,11 @@ class Vitals:
         self._recent: deque[Sample] = deque(maxlen=_IN_A_ROW)
         self._pushing_since, self._pushing_at = np.full(5, first.time), first.angles[:5]
         self._gripping_since = first.time
-        self.lowest_volts, self.highest_celsius = float(first.volts.min()), 0
+        self.lowest_volts = float(first.volts.min())
 
     def add(self, sample: Sample) -> None:
         self._recent.append(sample)
         self.lowest_volts = min(self.lowest_volts, float(sample.volts.min()))
-        self.highest_celsius = max(self.highest_celsius, int(self.celsius().max()))
         free = (np.abs(sample.loads[:5]) < _STALL_LOAD) | (np.abs(sample.angles[:5] - self._pushing_at) > _STALL_RAD)
         self._pushing_since = np.where(free, sample.time, self._pushing_since)
         self._pushing_at = np.where(free, sample.angles[:5], self._pushing_at)

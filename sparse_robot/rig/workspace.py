@@ -14,6 +14,7 @@ from sparse_robot.rig.settings import RigSettings
 _LOWEST_M = 0.007  # the fingertips are 6.3 mm under the tool
 _NEAREST_M = 0.1  # clear of the base
 _REACHED_M = 0.001
+_TRAY_M = 0.05  # around the workspace
 _HIGHEST_REST_M = 0.04
 
 
@@ -32,7 +33,10 @@ def checked_gate(gate: SafetyGate, settings: RigSettings) -> SafetyGate:
         own = f"{gate.workspace_low.round(4).tolist()} to {gate.workspace_high.round(4).tolist()}"
         raise UserError(f"{box} goes beyond the task's own, {own}. It may only narrow that.")
     rest = np.array([*settings.rest_pose, 0])
-    if not 0 <= (height := kinematics.tool_position(rest.tolist())[2]) <= _HIGHEST_REST_M:
+    *place, height = kinematics.tool_position(rest.tolist())
+    if ((gate.workspace_low[:2] - _TRAY_M < place) & (place < gate.workspace_high[:2] + _TRAY_M)).all():
+        raise UserError("rig.rest_pose has the tool over the tray. Turn shoulder_pan aside.")
+    if not 0 <= height <= _HIGHEST_REST_M:
         raise UserError(f"rig.rest_pose has the tool {height:.3f} m above the table. Give one that lies on it.")
     return dataclasses.replace(gate, workspace_low=low, workspace_high=high)
 

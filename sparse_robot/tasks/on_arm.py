@@ -27,25 +27,27 @@ class ArmEnv(SensedTray):
     def __init__(self, task: TrayTask, watch: NightWatch) -> None:
         super().__init__(task, None)
         self.watch = watch
-        self._object: Array | None = None  # as last known
+        self._object = watch.first_sighting  # as last known
+        self._has_begun = False
 
     def begin(self, spread: float = 1.0) -> Array:
+        self._has_begun = True
         while True:
-            with contextlib.suppress(SceneLost), self._watched():
-                self._object = self._object if (seen := self.watch.sight()) is None else seen
-            if self._object is None:
-                self._wait_for_person("the object is not in view", lambda place: True)
             self.watch.make_ready()
             with contextlib.suppress(SceneLost):
-                return self._take_stock()
+                with self._watched():
+                    self._object = self._object if (seen := self.watch.sight()) is None else seen
+                if self._object is not None:
+                    return self._take_stock()
+                self._wait_for_person("the object is not in view", lambda place: True)
 
     def restore(self, snapshot: Array) -> Array:
-        if self._object is None:  # a new sitting
-            self._object = snapshot[at.OBJECT]
-            with contextlib.suppress(Fault):
-                seen = self.watch.sight()
-                if seen is not None and snapshot[at.SEEN] > snapshot[at.UNSETTLED] and _apart(seen, self._object):
-                    self.watch.note("suspected_reset", "The object has moved since the last step.")
+        if not self._has_begun:
+            was, now = snapshot[at.OBJECT], self._object
+            if now is None:
+                self._object = was
+            elif snapshot[at.SEEN] and not snapshot[at.UNSETTLED] and _apart(now, was):
+                self.watch.note("suspected_reset", "The object has moved since the last step.")
         return self.begin()
 
     def get_help(self, reason: str) -> Array:
@@ -106,8 +108,10 @@ class ArmEnv(SensedTray):
     def _sight(self) -> Array | None:
         return self.watch.sight()
 
-    def sensed_now(self) -> Sensed:
-        """Also while the arm travels or rests."""
+    def sensed_now(self) -> Sensed | None:
+        """Also while the arm travels or rests, but not while it cannot be read."""
+        if self.watch.reading_age_s() > 1:
+            return None
         joints = self.watch.read()
         hand = self.watch.gate.kinematics.tool_position(joints.tolist()) + self.task.tool_to_object
         return Sensed(joints, hand, self._object)

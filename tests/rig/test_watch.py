@@ -239,6 +239,7 @@ def test_help_is_waited_for_parked(rig):
         ([], "rig.workspace=[[150, -50, 10], [200, 50, 50]]", "unit is the metre"),
         ([], "rig.workspace=[[0.12, -0.05, 0.01], [0.2, 0.05, 0.05]]", "only narrow"),
         ([], "rig.rest_pose=[0, 0, 0, 0, 0]", "above the table"),
+        ([], "rig.rest_pose=[0, -1.7, 1.43, 1.45, 0]", "over the tray"),
         ([], "rig.offsets.shoulder_lift=1", "its calibration allows"),
         ([], "rig.notify=no-such-program now", "not a program"),
     ],
@@ -284,3 +285,78 @@ def test_an_object_that_moved_between_sittings_is_noted(rig):
         with rig.opened() as env:
             env.restore(snapshot)
             assert [note["kind"] for note in env.take_notes()] == expected
+
+
+def lift_the_cube(rig):
+    rig.demonstrate(lambda readings: readings[at.HOLDING] and readings[at.TOOL][2] > 0.04)
+    for _ in range(5):
+        rig.act([0, 0, 0, 1])
+
+
+def test_a_program_that_takes_over_a_holding_arm_does_not_move_it(rig):
+    with rig.at_work():
+        lift_the_cube(rig)
+        poses, snapshot = trace(rig, rig.tool), rig.readings
+        with rig.opened() as second:
+            assert second.restore(snapshot)[at.HOLDING] and np.ptp(poses, axis=0).max() < 0.004
+
+
+@pytest.mark.parametrize("after_s", [0.5, 3, 6])
+@pytest.mark.parametrize("fault", ["reboot shoulder_lift", "reboot gripper", "unplug 10"])
+def test_a_fault_during_parking_only_delays_it(rig, fault, after_s):
+    with rig.at_work():
+        lift_the_cube(rig)
+        rig.bench.after(after_s, lambda: rig.inject(fault))
+    assert rig.is_parked() and "is parked" in rig.told[-1]
+    assert rig.task.scene.contains(*rig.bench.twin.object_position()[:2])
+
+
+def test_an_arm_that_collapsed_is_folded_and_one_that_was_never_moved_is_left(rig):
+    rig.inject("pose 0 0 0 0 0 0")
+    rig.bench.sleep(3)
+    with rig.opened():
+        pass
+    assert rig.told[-1] == "The arm is limp, and was not moved." and rig.bench.audit.writes == 0
+    with rig.at_work():
+        rig.inject(*(f"reboot {name}" for name in JOINT_NAMES))
+        rig.bench.sleep(2)
+    assert rig.is_parked()
+
+
+def test_a_jaw_that_does_not_open_is_reported(rig):
+    with rig.at_work():
+        lift_the_cube(rig)
+        rig.inject("block gripper")
+    assert "jaw did not open" in rig.told[-1]
+
+
+def test_a_stop_holds_through_a_reboot_an_unplug_and_heat(rig):
+    with pytest.raises(UserError, match="reached 6. C"), rig.at_work() as env:
+        lift_the_cube(rig)
+        rig.is_halted, poses = True, trace(rig, rig.tool)
+        for fault in ("reboot wrist_flex", "unplug 1", "heat elbow_flex 67"):
+            rig.inject(fault)
+            for _ in range(20):
+                rig.bench.sleep(0.1)
+                env.watch.glance()
+    rig.bench.sleep(3)
+    assert all(servo.is_on for servo in rig.bench.servos) and np.ptp(poses, axis=0).max() < 0.015
+    assert rig.bench.twin.object_position()[2] > 0.03 and "not parked: It was stopped" in rig.told[-1]
+
+
+def test_a_brief_fault_neither_ends_a_long_rest_nor_cuts_it_short(rig):
+    with rig.at_work():
+        rig.inject("heat shoulder_lift 61")
+        for seconds in (20, 330):
+            rig.bench.after(seconds, lambda: rig.inject("unplug 1"))
+        rig.wander(5)
+        assert rig.notes.count("port") == 2 and rig.bench.servos[1].celsius < 46
+
+
+@pytest.mark.parametrize("fault", ["mute gripper", "block shoulder_pan"])
+def test_a_hot_arm_that_cannot_park_is_let_down(rig, fault):
+    with pytest.raises(UserError, match="hot, and the arm cannot park"), rig.at_work():
+        rig.inject(fault, "heat shoulder_lift 53", "warm shoulder_lift 10")
+        for _ in range(1000):
+            rig.act([0, 0, 0, -1])
+    assert "let down slowly" in rig.told[-1] and not rig.bench.servos[1].is_on and rig.bench.audit.hottest_celsius < 60

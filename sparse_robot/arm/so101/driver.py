@@ -111,6 +111,11 @@ class So101:
             self._check_obedience(self.sample.powered & (locked == 1), self._stored_goals == self._goals)
         return self.sample
 
+    def hottest_answering(self) -> int:
+        """For when there is no whole reading. It is the lesser of two, against false spikes."""
+        readings = (self.bus.read(IDS, reg.TEMPERATURE.address, 1, FRESH_S).values() for _ in range(2))
+        return min(max((reply.data[0] for reply in replies), default=0) for replies in readings)
+
     def _impossible(self, ticks: Array, now: float) -> Array:
         wrong = (ticks < 0) | (ticks > 4095)
         if self.is_engaged:  # a hand can move a limp joint faster
@@ -152,20 +157,24 @@ class So101:
 
     def command(self, angles: Array) -> None:
         """Whoever asks, a goal stays within the calibrated range and near a freshly measured pose."""
-        if self._goals is None or not np.isfinite(angles).all():
-            raise ValueError(f"The goals {angles} are not finite, or the arm is limp.")
+        if not np.isfinite(angles).all():
+            raise ValueError(f"The goals {angles} are not finite.")
+        if self._goals is None:
+            raise Fault(Trouble.REBOOT, "The servos must be started again.")
         measured = (self.sample if self._clock.now() - self.sample.time <= FRESH_S else self.poll()).angles
         near = clamp(angles, measured - MAX_JOINT_LEAD_RAD, measured + MAX_JOINT_LEAD_RAD)
         self._write_goals(clamp(self.map.ticks(near), self.map.least_ticks, self.map.most_ticks))
 
     def release(self, over_s: float = _RAMP_S) -> None:
-        """Lets the torque fade, so that the arm settles on what is under it, and makes sure that it is off."""
+        """Lets the torque fade, so that the arm settles on what is under it."""
         self._goals = None
         for share in (0.1, 0.05, 0.02):
             limits = {each: self._limits(each, share) for each in IDS}
             self.bus.write(reg.GOAL_SPEED.address, limits)
             self._clock.sleep(over_s / 3)
         self.bus.write(reg.TORQUE_ENABLE.address, dict.fromkeys(IDS, reg.TORQUE_ENABLE.encode(0)))
+
+    def check_released(self) -> None:
         if (powered := self.poll().powered).any():
             raise Fault(Trouble.SILENCE, f"{servo_name(int(powered.argmax()) + 1)} did not let go. Check its cable.")
 

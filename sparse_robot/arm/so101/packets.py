@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-PING, READ, WRITE, SYNC_READ, SYNC_WRITE = 0x01, 0x02, 0x03, 0x82, 0x83
+READ, SYNC_READ, SYNC_WRITE = 0x02, 0x82, 0x83
 BROADCAST = 0xFE
 _HEADER = b"\xff\xff"
 _MAX_BYTES = 250
