@@ -42,18 +42,25 @@ def test_replies_keep_their_data_beside_a_fault():
     replies, noise = packets.find_replies(b"".join(STATES), IDS, 15, SYNC_READ)
     read = (registers.POSITION, registers.LOAD, registers.VOLTAGE, registers.TEMPERATURE, registers.STATUS)
     assert [each.decode(replies[6].data, 56) for each in read] == [2053, -200, 121, 38, 0x20]
-    assert ([reply.faults for reply in replies.values()], noise) == ([0, 0, 0, 0, 0, 0x20], 0)
+    assert ([replies[each].faults for each in IDS], noise) == ([0, 0, 0, 0, 0, 0x20], 0)
 
 
 @given(st.integers(0, 5), st.integers(0, 20), st.integers(1, 255), st.binary(max_size=8), st.booleans())
 def test_a_damaged_reply_costs_only_its_own_servo(servo, place, flip, junk, is_cut):
     frames = [bytearray(frame) for frame in STATES]
     frames[servo][place] ^= flip
-    frames[servo] = frames[servo][: min(place, 3) if is_cut else None]
+    frames[servo] = frames[servo][: place if is_cut else None]
     replies, _ = packets.find_replies(junk + b"".join(frames), IDS, 15, SYNC_READ)
     assert {each: reply.data for each, reply in replies.items()} == {
         each: STATES[each - 1][5:-1] for each in IDS if each != servo + 1
     }
+
+
+def test_a_cut_reply_is_not_completed_by_the_next_even_when_the_checksum_fits():
+    cut = next(
+        start for byte in range(256) if sum((start := STATES[0][:10] + bytes([byte]))[2:] + STATES[1][:10]) % 256 == 255
+    )
+    assert list(packets.find_replies(cut + STATES[1], IDS, 15, SYNC_READ)[0]) == [2]
 
 
 def test_an_echo_or_a_reply_of_another_length_is_no_data():

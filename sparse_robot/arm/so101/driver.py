@@ -98,7 +98,7 @@ class So101:
         started = self._clock.now()
         replies = self.bus.read(IDS, _FIRST, _LAST - _FIRST + 1, FRESH_S - 2 * self.bus.timeout_s)
         if len(replies) < len(IDS):
-            raise silence(self.bus, replies)
+            raise silence(self.bus.line.name, replies)
         rows = [[register.decode(replies[each].data, _FIRST) for register in _POLLED] for each in IDS]
         powered, locked, self._stored_goals, ticks, loads, volts, celsius, faults = np.array(rows).T
         if (wrong := self._impossible(ticks, started) | (faults & reg.ENCODER_FAULT > 0)).any():

@@ -41,10 +41,12 @@ def find_replies(heard: bytes, ids: list[int], count: int, sent: bytes) -> tuple
     An adapter may echo the request, and the echo of a two-byte read is a valid reply.
     """
     heard, replies, size = heard.replace(sent, b""), {}, count + 6
-    start = heard.find(_HEADER)
-    while 0 <= start <= len(heard) - size:
+    # Last first. One reply in 256 that is cut short gets a right checksum from the next, which then starts inside it.
+    end = len(heard)
+    start = heard.rfind(_HEADER, 0, max(end - size + 2, 0))
+    while start >= 0:
         frame = heard[start : start + size]
-        if is_whole := frame[2] in ids and frame[3] == count + 2 and sum(frame[2:]) & 0xFF == 0xFF:
-            replies[frame[2]] = Reply(frame[4], frame[5:-1])
-        start = heard.find(_HEADER, start + (size if is_whole else 1))
+        if frame[2] in ids and frame[3] == count + 2 and sum(frame[2:]) & 0xFF == 0xFF:
+            replies[frame[2]], end = Reply(frame[4], frame[5:-1]), start
+        start = heard.rfind(_HEADER, 0, max(min(start + 1, end - size + 2), 0))
     return replies, len(heard) - size * len(replies)

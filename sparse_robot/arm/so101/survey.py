@@ -1,7 +1,7 @@
 """Finds out, by reading alone, whether the right arm is on a bus and fit to move."""
 
 import contextlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,14 +34,14 @@ class Survey(NamedTuple):
         return tuple(map(JointCalibration, *map(self.values, _STORED)))
 
 
-def silence(bus: Bus, answered: Iterable[int]) -> Fault:
-    port, present = bus.line.name, sorted(answered)
+def silence(port: str, answered: Iterable[int], garbled: Collection[int] = ()) -> Fault:
+    present = sorted(answered)
     missing = min(set(IDS) - set(present))
-    if len(bus.garbled) == len(IDS):
+    if len(garbled) == len(IDS):
         text = f"{port} gives only noise. Check that it is the arm's port, and that the servos run at 1,000,000 baud."
-    elif bus.garbled:
+    elif garbled:
         text = (
-            f"Two servos seem to share id {min(bus.garbled)} on {port}: its replies collide. "
+            f"Two servos seem to share id {min(garbled)} on {port}: its replies collide. "
             "Give each its own with `lerobot-setup-motors`."
         )
     elif not present:
@@ -56,7 +56,7 @@ def silence(bus: Bus, answered: Iterable[int]) -> Fault:
 def take_survey(bus: Bus) -> Survey:
     replies = bus.read(IDS, _FIRST, _LAST - _FIRST + 1)
     if len(replies) < len(IDS):
-        raise silence(bus, replies)
+        raise silence(bus.line.name, replies, bus.garbled)
     survey = Survey([replies[servo_id].data for servo_id in IDS])
     checked = (registers.MODEL, registers.MODE, registers.PHASE)
     for servo_id, model, mode, phase in zip(IDS, *map(survey.values, checked), strict=True):
