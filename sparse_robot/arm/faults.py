@@ -17,6 +17,9 @@ class Trouble(StrEnum):
     SENSOR = "sensor"
 
 
+OF_THE_LINK = (Trouble.PORT, Trouble.SILENCE)
+
+
 class Fault(UserError):
     """At the start it is a refusal. Later the night watch deals with it."""
 

@@ -79,7 +79,7 @@ class ArmNode(GraphNode):
                     attend(self._arm, self._stopped.is_set(), silent_s, self._park_after_s)
             except (SceneLost, Halted) as error:
                 if self._arm and isinstance(error, Halted):
-                    self._arm.watch.freeze()
+                    self._arm.watch.motion.freeze()
                 if self._readings is not None or wait_s <= 0:
                     self._lose_scene()
             self.spin(wait_s)
@@ -164,6 +164,6 @@ class ArmNode(GraphNode):
             level, text = DiagnosticStatus.WARN, "holding: no command from the agent"
         else:
             level, text = DiagnosticStatus.OK, "moving"
-        vitals = self._arm.watch.describe() if self._arm else {}
+        vitals = self._arm.watch.motion.describe() if self._arm else {}
         self.diagnose(level, text, worst_late_ms=round(self._worst_late_s * 1000, 1), **vitals)
         self._worst_late_s = 0.0

@@ -27,10 +27,10 @@ class NodeClock:
 
 def attend(env: ArmEnv, is_stopped: bool, silent_s: float, park_after_s: float) -> None:
     """Looks after an arm that has no command. Raises `SceneLost` if it must be entered anew."""
-    if is_stopped or env.watch.is_limp():
+    if is_stopped or env.watch.motion.is_limp():
         env.watch.glance()
     elif silent_s > park_after_s:
-        env.watch.note("idle", f"There was no command for {park_after_s:g} s, so the arm parks.")
+        env.watch.journal.note("idle", f"There was no command for {park_after_s:g} s, so the arm parks.")
         env.watch.rest_until(lambda: True)
         raise SceneLost
     else:

@@ -29,7 +29,7 @@ class Vitals:
     def __init__(self, settings: RigSettings, first: Sample, least_volts: Array) -> None:
         self._settings = settings
         self._least_volts = np.maximum(least_volts, _SAG * first.volts)
-        self._recent: deque[Sample] = deque(maxlen=_IN_A_ROW)
+        self._recent: deque[Sample] = deque([first], _IN_A_ROW)
         self._pushing_since, self._pushing_at = np.full(5, first.time), first.angles[:5]
         self._gripping_since = first.time
         self.lowest_volts = float(first.volts.min())

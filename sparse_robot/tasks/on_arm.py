@@ -47,7 +47,7 @@ class ArmEnv(SensedTray):
             if now is None:
                 self._object = was
             elif snapshot[at.SEEN] and not snapshot[at.UNSETTLED] and _apart(now, was):
-                self.watch.note("suspected_reset", "The object has moved since the last step.")
+                self.watch.journal.note("suspected_reset", "The object has moved since the last step.")
         return self.begin()
 
     def get_help(self, reason: str) -> Array:
@@ -110,14 +110,14 @@ class ArmEnv(SensedTray):
 
     def sensed_now(self) -> Sensed | None:
         """Also while the arm travels or rests, but not while it cannot be read."""
-        if self.watch.reading_age_s() > 1:
+        if self.watch.motion.reading_age_s() > 1:
             return None
         joints = self.watch.read()
         hand = self.watch.gate.kinematics.tool_position(joints.tolist()) + self.task.tool_to_object
         return Sensed(joints, hand, self._object)
 
     def take_notes(self) -> list[dict[str, Any]]:
-        return self.watch.take_notes()
+        return self.watch.journal.take_notes()
 
     def snapshot(self) -> Array:
         return self._readings

@@ -131,7 +131,7 @@ def test_it_rests_when_hot_and_goes_on_when_cool(rig):
         parked = trace(rig, rig.is_parked)
         while not rig.void_steps:
             rig.wander(1)
-        assert rig.notes == ["heat", "cooling"] and sum(parked) / 30 > 200 and not env.watch.is_limp()
+        assert rig.notes == ["heat", "cooling"] and sum(parked) / 30 > 200 and not env.watch.motion.is_limp()
         assert rig.bench.servos[1].celsius < 47 and 54 < rig.bench.audit.hottest_celsius < 57
 
 
