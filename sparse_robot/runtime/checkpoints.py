@@ -51,5 +51,5 @@ def load_checkpoint(path: Path, tensors: dict[str, Tensor], settings: RunSetting
                     raise UserError(f"The weights {path} are damaged: {name} is not what was saved.")
                 tensor.copy_(stored)
             return dict(notes["state"])
-    except (safetensors.SafetensorError, KeyError, ValueError) as error:
+    except (safetensors.SafetensorError, KeyError, ValueError, AttributeError) as error:
         raise UserError(f"The weights {path} are damaged or not this run's: {error}.") from error

@@ -52,6 +52,20 @@ def test_record_follows_a_leader_and_says_what_it_clipped(tmp_path):
         assert leader.audit()["writes"] == 0
 
 
+def test_record_on_an_arm_holds_it_on_space_and_deploy_then_parks_it(cli, tmp_path, train):
+    robot = ["--robot=so101", "--port=arm", PATIENT]
+    train(steps=0, demos=1)
+    with Emulator(tmp_path / "arm") as emulator:
+        with Terminal(tmp_path, "record", "--out=demos.npz", *robot) as terminal:
+            terminal.wait_for("  3 steps", lambda: terminal.press("a"))
+            terminal.press(" ")
+            terminal.wait_for("not parked: It was stopped")
+            assert terminal.process.wait(20) == 2
+        said = cli("deploy", "run", "--minutes=0.02", *robot).stdout
+        assert "The arm is parked" in said and "as sensed (emulator)" in said
+        assert emulator.audit()["worst_waking_lead_rad"] < 0.02
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
