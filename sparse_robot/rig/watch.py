@@ -88,17 +88,17 @@ class NightWatch:
 
     def glance(self) -> None:
         """In place of `look` while the arm must not move. It keeps the link, and catches a servo that has let go."""
-        self.motion.freeze()
         try:
             if self._fault and self._fault.trouble in OF_THE_LINK:
                 self.arm.connect()
                 self._fault = None
-            self._vitals.add(self.arm.poll())
-        except Fault as fault:
-            self._remember(fault)
-            if fault.trouble is Trouble.REBOOT:
+            self._vitals.add(sample := self.arm.poll())
+            if sample.powered.any() and not sample.powered.all():
                 with contextlib.suppress(UserError):  # a stop breaks off the ramp, and leaves it holding gently
                     self.arm.engage()
+            self.motion.freeze()
+        except Fault as fault:
+            self._remember(fault)
         self._vitals.check_end_temperature()
 
     def report(self, fault: Fault) -> None:

@@ -82,6 +82,9 @@ def test_any_node_can_be_killed_and_no_step_is_lost_or_doubled(tmp_path):
         graph.kill("arm")
         graph.start("arm")
         probe.more_steps(10)
+        probe.call("pause")
+        probe.wait(0.5)
+        probe.until(lambda: versions[-1] > probe.steps[-1]["seq"])  # on a busy machine the learner is far behind
         graph.interrupt()
         assert set(graph.statuses().values()) == {0}
     folder = RunFolder(tmp_path / "run")
