@@ -185,10 +185,8 @@ def robot(folder, options):
             killed = time.time()
             os.kill(graph.pids("arm")[-1], signal.SIGKILL)
             probe.wait(0.3)
-            first = len(joints)
             probe.more_steps(1)
-            back_s, jump = probe.sent_at["steps"][-1] - killed, np.abs(np.diff(joints[first:-1], axis=0)).max()
-            print(f"kill -9 of arm: next step after {back_s:.1f} s, moved {jump:.3f} rad before")
+            print(f"kill -9 of arm: next step after {probe.sent_at['steps'][-1] - killed:.1f} s")
         for _ in range(5):
             probe.more_steps(30)
             agent, silenced = graph.pids("agent")[-1], time.time()

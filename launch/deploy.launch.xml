@@ -16,7 +16,7 @@
 
   <group>
     <include file="$(dirname)/graph.launch.xml"/>
-    <node pkg="sparse_robot" exec="deploy" name="agent" output="screen" respawn="true" respawn_delay="0.5">
+    <node pkg="sparse_robot" exec="deploy" name="agent" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60">
       <param name="out" value="$(var out)" type="str"/>
       <param name="checkpoint" value="$(var checkpoint)" type="str"/>
       <param name="cycle" value="$(var cycle)" type="str"/>

@@ -18,6 +18,6 @@
     <param name="speed" value="$(var speed)" type="str"/>
     <param name="gui" value="$(var gui)" type="str"/>
   </node>
-  <node pkg="sparse_robot" exec="advice" name="advice" output="screen" respawn="true" respawn_delay="0.5"/>
-  <node pkg="sparse_robot" exec="camera" name="camera" output="screen" respawn="true" respawn_delay="0.5"/>
+  <node pkg="sparse_robot" exec="advice" name="advice" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60"/>
+  <node pkg="sparse_robot" exec="camera" name="camera" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60"/>
 </launch>

@@ -15,7 +15,7 @@
 
   <group>
     <include file="$(dirname)/graph.launch.xml"/>
-    <node pkg="sparse_robot" exec="agent" name="agent" output="screen" respawn="true" respawn_delay="0.5">
+    <node pkg="sparse_robot" exec="agent" name="agent" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60">
       <param name="out" value="$(var out)" type="str"/>
       <param name="task" value="$(var task)" type="str"/>
       <param name="method" value="$(var method)" type="str"/>
@@ -33,6 +33,6 @@
       <param name="set" value="$(var set)" type="str"/>
     </node>
     <node pkg="sparse_robot" exec="learner" name="learner" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60"/>
-    <node pkg="sparse_robot" exec="classifier" name="classifier" output="screen" respawn="true" respawn_delay="0.5"/>
+    <node pkg="sparse_robot" exec="classifier" name="classifier" output="screen" respawn="true" respawn_delay="0.5" sigterm_timeout="60"/>
   </group>
 </launch>

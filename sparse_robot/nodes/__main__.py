@@ -6,12 +6,11 @@ import pkgutil
 import signal
 import sys
 import time
-from collections.abc import Callable
 
 from sparse_robot.errors import Stopping, UserError, explaining_missing_extras
 from sparse_robot.nodes.network import ros
 from sparse_robot.nodes.session import Session
-from sparse_robot.runtime.interrupts import SIGNALS, stop_request
+from sparse_robot.runtime.interrupts import SIGNALS, handle_signals, stop_request
 
 NODES = {
     "arm": "arm:ArmNode",
@@ -26,26 +25,29 @@ NODES = {
 WAIT_FOR_END = "wait_for_end"
 
 
-def _run_node(name: str, session: Session, asked_to_stop: Callable[[], bool]) -> None:
+def _run_node(name: str, session: Session) -> None:
     if name not in NODES:
         raise UserError(f"There is no node {name!r}. Choose from {', '.join(NODES)}.")
     with ros(sys.argv[1:]), explaining_missing_extras():
-        node = pkgutil.resolve_name(f"sparse_robot.nodes.{NODES[name]}")(name, session, asked_to_stop)
+        kind = pkgutil.resolve_name(f"sparse_robot.nodes.{NODES[name]}")
+        # Ctrl-C comes twice: from the terminal, and from launch.
+        node = kind(name, session, stop_request(second_ends=False))
         with contextlib.suppress(Stopping):
             node.run()
         node.node.destroy_node()
 
 
 def main() -> int:
-    asked_to_stop = stop_request(second_ends=False)  # Ctrl-C comes twice: from the terminal, and from launch
+    handle_signals(lambda *_: os._exit(0))  # there is nothing to save yet, and importing torch takes seconds
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)  # the node's script holds them back until now
     sys.path.append(os.getcwd())  # for the user's own module:Id and module:Class
     session, name = Session(), "".join(sys.argv[1:2])
     try:
         if name == WAIT_FOR_END:
-            while not (asked_to_stop() or session.is_over()):
+            while not session.is_over():
                 time.sleep(0.05)
         else:
-            _run_node(name, session, asked_to_stop)
+            _run_node(name, session)
     except Exception as error:
         session.end()  # it would only happen again
         if not isinstance(error, UserError):

@@ -23,7 +23,7 @@ class CameraNode(GraphNode):
             super().run()
             return
         self.wait_until(lambda: self.has_listeners(topics.IMAGE))
-        os.nice(5)
+        os.nice(10)
         self._scene: list[float] | None = None
         self.receive(topics.RESULT, wire.Result, self._hear)
         frame_is_due = Every(IDLE_S)

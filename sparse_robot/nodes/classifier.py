@@ -12,7 +12,7 @@ from sparse_robot.runtime.run_folder import RunFolder
 
 class ClassifierNode(GraphNode):
     def run(self) -> None:
-        os.nice(3)
+        os.nice(10)
         self.advertise(topics.CLASSIFIER_WEIGHTS, topics.SCORE, topics.DIVERGENCE)
         if (notice := self.wait_for_run()).scorers:
             self._fit(notice)

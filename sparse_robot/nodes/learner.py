@@ -25,7 +25,7 @@ _WEIGHT_BYTES_A_SECOND = 50e6  # the agent unpacks them between its steps
 
 class LearnerNode(GraphNode):
     def run(self) -> None:
-        os.nice(3)  # the arm and the agent come first
+        os.nice(10)  # the arm and the agent come first
         use_one_thread()
         self.advertise(topics.WEIGHTS, topics.DIAGNOSTICS)
         notice = self.wait_for_run()

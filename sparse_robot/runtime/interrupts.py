@@ -6,6 +6,12 @@ from collections.abc import Callable
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
+def handle_signals(handler: Callable[[int, object], None]) -> None:
+    for number in SIGNALS:
+        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup means it
+            signal.signal(number, handler)
+
+
 def stop_request(second_ends: bool = True) -> Callable[[], bool]:
     """Returns a way to ask whether one came. A second may end the process at once, which loses no more than a kill."""
     heard: list[int] = []
@@ -15,8 +21,5 @@ def stop_request(second_ends: bool = True) -> Callable[[], bool]:
         if second_ends:
             signal.signal(number, signal.SIG_DFL)
 
-    for number in SIGNALS:
-        if signal.getsignal(number) != signal.SIG_IGN or number != signal.SIGHUP:  # nohup means it
-            signal.signal(number, ask_to_stop)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)  # a node's script holds them back until now
+    handle_signals(ask_to_stop)
     return lambda: bool(heard)
