@@ -175,6 +175,7 @@ def robot(folder, options):
         probe = graph.probe
         joints = probe.listen("joint_states", JointState, convert=lambda state: list(state.position)[:5])
         times, stopped = probe.sent_at["joint_states"], probe.listen("stopped", Bool, LATCHED)
+        results = probe.listen("arm/result", String, LATCHED, lambda text: text.data)
 
         def moved_until(since):
             changes = zip(times[1:], np.abs(np.diff(joints, axis=0)).max(axis=1), strict=True)
@@ -192,7 +193,10 @@ def robot(folder, options):
             agent, silenced = graph.pids("agent")[-1], time.time()
             os.kill(agent, signal.SIGSTOP)
             probe.wait(3)
-            print(f"agent silent: a reading last showed motion after {moved_until(silenced):.2f} s", end=", ")
+            last = next(index for index, each in enumerate(results) if each == results[-1])
+            ended_s = probe.sent_at["arm/result"][last] - silenced
+            print(f"agent silent: the last step ended after {ended_s:.2f} s", end=", ")
+            print(f"a reading last showed motion after {moved_until(silenced):.2f} s", end=", ")
             probe.until(lambda: abs(joints[-1][0] - 1.5) < 0.1 and joints[-1][1] < -1.6)
             print(f"folded after {time.time() - silenced:.1f} s")
             os.kill(agent, signal.SIGCONT)
