@@ -70,7 +70,7 @@ def test_any_node_can_be_killed_and_no_step_is_lost_or_doubled(tmp_path):
             graph.kill(name)
             killed_at = probe.more_steps(10)[-1]["seq"]  # the arm goes on without it
             graph.start(name)
-        probe.until(lambda: versions[-1] > killed_at and classified[-1] > killed_at)
+        probe.until(lambda: all(max(each, default=0) > killed_at for each in (versions, classified)))
         probe.until(lambda: probe.steps[-1]["chooser"] == "human", meanwhile=lambda: probe.publish("joy", joy(up=1.0)))
         graph.kill("agent")
         probe.wait(0.5)
