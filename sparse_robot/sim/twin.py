@@ -3,9 +3,10 @@
 import numpy as np
 
 from sparse_robot.arrays import Array
+from sparse_robot.sim.bodies import build_object, build_tray
 from sparse_robot.sim.bullet import Bullet
 from sparse_robot.sim.object_sensor import ObjectSensor
-from sparse_robot.sim.scenes import Scene, build_object, build_tray
+from sparse_robot.sim.scene import Scene
 from sparse_robot.sim.soft_arm import FINGER_LINKS, PHYSICS_STEP_S, SoftArm
 
 _CAMERA_OFFSET_M = 0.32  # forward and up: 0.45 m from the tray, in front, at 45 degrees

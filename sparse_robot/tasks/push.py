@@ -8,7 +8,7 @@ import numpy as np
 from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101.kinematics import So101Kinematics
 from sparse_robot.arrays import Array
-from sparse_robot.sim.scenes import Scene
+from sparse_robot.sim.scene import Scene
 from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.noise import CorrelatedNoise

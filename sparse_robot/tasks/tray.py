@@ -11,7 +11,7 @@ from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101.kinematics import JAW_OPEN_RAD
 from sparse_robot.arm.tool import ToolController
 from sparse_robot.arrays import Array
-from sparse_robot.sim.scenes import Scene
+from sparse_robot.sim.scene import Scene
 from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.object_estimate import estimate_object

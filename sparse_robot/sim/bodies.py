@@ -1,49 +1,17 @@
-"""The tray and the object in it."""
+"""Builds a scene in PyBullet."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
 
 from sparse_robot.sim.bullet import Bullet
+from sparse_robot.sim.scene import RIDGE_WIDTH_M, Scene
 
 _SLAB_M = 0.02  # thick enough that nothing tunnels through
-_RIDGE_WIDTH_M = 0.004
 # PyBullet multiplies the two bodies' coefficients; the object's is 1.
 _FLOOR_FRICTION = 0.4
 _WALL_FRICTION = 0.08
 # With its true inertia, so small a body spins in the grip because the solver has not converged. This
 # gives the grasps of a solver that costs 15 times as much (480 Hz, 500 iterations).
 _INERTIA_FACTOR = 4
-
-
-@dataclass(frozen=True)
-class Scene:
-    """A flat floor at the height of the arm's base, whose slippery sloping walls return the object to it."""
-
-    centre_x_m: float
-    half_depth_m: float  # along x, away from the arm
-    half_width_m: float
-    wall_slope_rad: float
-    near_wall_height_m: float  # the arm reaches over this one
-    wall_height_m: float  # of the other three, which the back of the open jaw must not push the object over
-    ridge_height_m: float  # across the middle, at y = 0; 0 for none
-    object_shape: Literal["cube", "puck"]
-    object_width_m: float
-    object_height_m: float
-    object_mass_kg: float
-
-    @property
-    def rim(self) -> tuple[float, float, float]:
-        """The least and greatest x, and the greatest y."""
-        near, other = (
-            height / math.tan(self.wall_slope_rad) for height in (self.near_wall_height_m, self.wall_height_m)
-        )
-        x, depth = self.centre_x_m, self.half_depth_m
-        return x - depth - near, x + depth + other, self.half_width_m + other
-
-    def contains(self, x: float, y: float) -> bool:
-        near, far, side = self.rim
-        return near < x < far and abs(y) < side
 
 
 def build_tray(bullet: Bullet, scene: Scene) -> None:
@@ -77,10 +45,10 @@ def build_tray(bullet: Bullet, scene: Scene) -> None:
         slab([half_slant, half_width, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.65)
         if scene.ridge_height_m:  # it climbs these two walls, or the object could be slid around its ends
             at[2] += scene.ridge_height_m
-            slab([half_slant, _RIDGE_WIDTH_M / 2, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.4)
+            slab([half_slant, RIDGE_WIDTH_M / 2, thick], at, [0, -side * slope, 0], _WALL_FRICTION, 0.4)
     if scene.ridge_height_m:
         up = scene.ridge_height_m / 2
-        slab([half_depth, _RIDGE_WIDTH_M / 2, up], [middle, 0, up], [0, 0, 0], _WALL_FRICTION, 0.4)
+        slab([half_depth, RIDGE_WIDTH_M / 2, up], [middle, 0, up], [0, 0, 0], _WALL_FRICTION, 0.4)
 
 
 def build_object(bullet: Bullet, scene: Scene) -> int:
