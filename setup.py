@@ -10,6 +10,7 @@ SHARE = f"share/{NAME}"
 HERE = Path(__file__).parent
 
 EXTRAS = {
+    "vision": ["opencv-python-headless>=4.10", "scipy>=1.11"],
     "learn": ["torch>=2.4", "safetensors>=0.4", "matplotlib>=3.8", "opencv-python-headless>=4.10"],
     "sim": ["pybullet>=3.2.6"],
 }

@@ -25,10 +25,18 @@ class Stopping(Exception):
 
 
 @contextlib.contextmanager
+def requiring(requirement: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # the user's code may raise anything
+        raise UserError(f"{requirement}: {type(error).__name__}: {error}") from error
+
+
+@contextlib.contextmanager
 def explaining_missing_extras() -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if error.name not in ("torch", "safetensors", "pybullet", "matplotlib", "cv2"):
+        if error.name not in ("torch", "safetensors", "pybullet", "matplotlib", "cv2", "scipy"):
             raise
         raise UserError(f"{error.name} is not installed. Install the extras: pip install '.[all]'") from error

@@ -1,0 +1,1 @@
+"""Cameras, and finding the object in what they see."""
