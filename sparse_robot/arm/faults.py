@@ -14,10 +14,14 @@ class Trouble(StrEnum):
     OVERLOAD = "overload"
     STALL = "stall"
     LONG_GRIP = "long_grip"
-    SENSOR = "sensor"
+    CAMERA = "camera"
+    DARK = "dark"
+    MOVED = "moved"
 
 
 OF_THE_LINK = (Trouble.PORT, Trouble.SILENCE)
+OF_THE_DRIVING = (Trouble.STALL, Trouble.OVERLOAD, Trouble.LONG_GRIP)
+OF_THE_VIEW = (Trouble.CAMERA, Trouble.DARK, Trouble.MOVED)
 
 
 class Fault(UserError):

@@ -5,6 +5,7 @@ import math
 from sparse_robot.sim.bullet import Bullet
 from sparse_robot.sim.scene import RIDGE_WIDTH_M, Scene
 
+OBJECT_RGBA = (0.85, 0.1, 0.1, 1)
 _SLAB_M = 0.02  # thick enough that nothing tunnels through
 # PyBullet multiplies the two bodies' coefficients; the object's is 1.
 _FLOOR_FRICTION = 0.4
@@ -14,7 +15,10 @@ _WALL_FRICTION = 0.08
 _INERTIA_FACTOR = 4
 
 
-def build_tray(bullet: Bullet, scene: Scene) -> None:
+def build_tray(bullet: Bullet, scene: Scene) -> list[int]:
+    """Returns its bodies, the floor first."""
+    bodies = []
+
     def slab(half: list[float], at: list[float], tilt: list[float], friction: float, grey: float) -> None:
         body = bullet.createMultiBody(
             0,
@@ -24,6 +28,7 @@ def build_tray(bullet: Bullet, scene: Scene) -> None:
             bullet.getQuaternionFromEuler(tilt),
         )
         bullet.changeDynamics(body, -1, lateralFriction=friction)
+        bodies.append(body)
 
     x, slope, thick = scene.centre_x_m, scene.wall_slope_rad, _SLAB_M / 2
 
@@ -49,17 +54,18 @@ def build_tray(bullet: Bullet, scene: Scene) -> None:
     if scene.ridge_height_m:
         up = scene.ridge_height_m / 2
         slab([half_depth, RIDGE_WIDTH_M / 2, up], [middle, 0, up], [0, 0, 0], _WALL_FRICTION, 0.4)
+    return bodies
 
 
-def build_object(bullet: Bullet, scene: Scene) -> int:
-    radius, height, red = scene.object_width_m / 2, scene.object_height_m, [0.85, 0.1, 0.1, 1]
+def build_object(bullet: Bullet, scene: Scene, rgba: tuple[float, ...] = OBJECT_RGBA) -> int:
+    radius, height = scene.object_width_m / 2, scene.object_height_m
     if scene.object_shape == "cube":
         half = [radius, radius, height / 2]
         collision = bullet.createCollisionShape(bullet.GEOM_BOX, halfExtents=half)
-        visual = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=red)
+        visual = bullet.createVisualShape(bullet.GEOM_BOX, halfExtents=half, rgbaColor=rgba)
     else:
         collision = bullet.createCollisionShape(bullet.GEOM_CYLINDER, radius=radius, height=height)
-        visual = bullet.createVisualShape(bullet.GEOM_CYLINDER, radius=radius, length=height, rgbaColor=red)
+        visual = bullet.createVisualShape(bullet.GEOM_CYLINDER, radius=radius, length=height, rgbaColor=rgba)
     body: int = bullet.createMultiBody(scene.object_mass_kg, collision, visual)
     inertia = [_INERTIA_FACTOR * moment for moment in bullet.getDynamicsInfo(body, -1)[2]]
     bullet.changeDynamics(body, -1, lateralFriction=1.0, localInertiaDiagonal=inertia)

@@ -1,32 +1,34 @@
-"""A stand-in for a webcam and its tracker."""
+"""The twin's sensor for `sensor=ideal`: a quick stand-in for a webcam and its tracker."""
 
 import numpy as np
 
 from sparse_robot.arrays import Array
-from sparse_robot.sim.bullet import Bullet
+from sparse_robot.sim.twin import Twin
+from sparse_robot.vision.sighting import Sighting
 
 NOISE_M = 0.002  # standard deviation on each axis
+BIAS_M = 0.003  # at most, with `randomise`
 
 
 class ObjectSensor:
     """The object's position, noisy and one step late. Nothing while the line of sight to its centre is blocked."""
 
-    def __init__(self, bullet: Bullet, body: int, eye: list[float]) -> None:
-        self._bullet = bullet
-        self._body = body
-        self._eye = eye
+    def __init__(self, twin: Twin) -> None:
+        self._twin = twin
         self._in_flight: Array | None = None
+        self._bias = np.zeros(3)
 
-    def read(self, rng: np.random.Generator) -> Array | None:
-        """Call once a step."""
-        arrived, self._in_flight = self._in_flight, self.look(rng)
-        return arrived
-
-    def look(self, rng: np.random.Generator) -> Array | None:
-        """With no delay."""
-        position = self._bullet.getBasePositionAndOrientation(self._body)[0]
-        visible = self._bullet.rayTest(self._eye, position)[0][0] == self._body
-        return rng.normal(position, NOISE_M) if visible else None
+    def vary(self, rng: np.random.Generator) -> None:
+        self._bias = np.append(rng.uniform(-BIAS_M, BIAS_M, 2), 0)
 
     def clear(self) -> None:
         self._in_flight = None
+
+    def read(self, rng: np.random.Generator, tool: Array, tool_step: Array, is_holding: bool) -> Sighting | None:
+        """Call once a step."""
+        arrived = self._in_flight
+        self._in_flight = rng.normal(self._twin.object_position(), NOISE_M) if self._twin.object_is_in_view() else None
+        return None if arrived is None else Sighting(arrived + self._bias + tool_step * is_holding, not is_holding)
+
+    def picture(self) -> Array | None:
+        return None

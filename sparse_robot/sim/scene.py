@@ -4,7 +4,12 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
+from sparse_robot.vision.settings import Subject
+
 RIDGE_WIDTH_M = 0.004
+_CAMERA_OFFSET_M = 0.32  # forward and up: 0.45 m from the tray, in front, at 45 degrees
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,16 @@ class Scene:
         )
         x, depth = self.centre_x_m, self.half_depth_m
         return x - depth - near, x + depth + other, self.half_width_m + other
+
+    @property
+    def camera_position(self) -> tuple[float, float, float]:
+        return self.centre_x_m + _CAMERA_OFFSET_M, 0, _CAMERA_OFFSET_M
+
+    def subject(self) -> Subject:
+        near, far, side = self.rim
+        edges = ((near, self.near_wall_height_m), (near, self.wall_height_m), (far, self.wall_height_m))
+        rim = np.array([(x, y, z) for x, z in edges for y in (-side, side)])
+        return Subject(self.object_width_m, self.object_height_m, self.object_shape == "puck", rim)
 
     def contains(self, x: float, y: float) -> bool:
         near, far, side = self.rim

@@ -14,6 +14,7 @@ from sparse_robot.sim.bullet import Bullet
 
 PHYSICS_STEP_S = 1 / 120
 FINGER_LINKS = (4, 5)
+FINGER_FRICTION = 1.5
 _JOINTS = [0, 1, 2, 3, 4, 5]
 FULL_DRIVE_NM = servo.FREE_SPEED_RAD_S * servo.DAMPING_NM_S_PER_RAD  # so that back-EMF sets the speed limit
 _DRIVE_LIMITS_NM = [FULL_DRIVE_NM] * 5 + [servo.GRIP_DUTY * FULL_DRIVE_NM]
@@ -56,15 +57,17 @@ def _load_with_rotors(bullet: Bullet) -> int:
 class SoftArm:
     """An `Arm` whose `move` also advances the world by one control period."""
 
-    def __init__(self, bullet: Bullet, period_s: float, finger_friction: float = 1.5) -> None:
+    def __init__(self, bullet: Bullet, period_s: float) -> None:
         self._bullet = bullet
         self._physics_steps = round(period_s / PHYSICS_STEP_S)
         self.pause_s = 0.0  # after each physics step, so that a watcher can follow
+        self.stiffness = servo.STIFFNESS_NM_PER_RAD
+        self.offsets = np.zeros(6)  # of the true angles from those that are read
         self.body = _load_with_rotors(bullet)
         for link in FINGER_LINKS:
             # Without anchors the hinged jaw squeezes an object out. The stiffness is a rubber pad's.
             bullet.changeDynamics(
-                self.body, link, lateralFriction=finger_friction, frictionAnchor=1,
+                self.body, link, lateralFriction=FINGER_FRICTION, frictionAnchor=1,
                 contactStiffness=1e4, contactDamping=30,
             )  # fmt: skip
         # A weak motor that aims at rest is dry friction.
@@ -73,14 +76,14 @@ class SoftArm:
         )
 
     def read(self) -> Array:
-        return _to_ticks(self.state()[0])
+        return _to_ticks(self.state()[0] - self.offsets)
 
     def move(self, goals: Array) -> None:
-        targets = _to_ticks(goals).tolist()
+        targets, stiffness = (_to_ticks(goals) + self.offsets).tolist(), self.stiffness
 
         def torques(states: list[tuple[float, ...]]) -> list[float]:
             return [
-                servo_torque(target - state[0], state[1], limit)
+                servo_torque(target - state[0], state[1], limit, stiffness)
                 for target, state, limit in zip(targets, states, _DRIVE_LIMITS_NM, strict=True)
             ]
 

@@ -115,7 +115,7 @@ class Bus:
     def write(self, address: int, data: Mapping[int, bytes]) -> None:
         """Nothing acknowledges it, so read back what matters."""
         if address < FIRST_RAM_ADDRESS:
-            raise ValueError(f"Address {address} is EEPROM, which is never written.")
+            raise ValueError(f"Address {address} is EEPROM, which only `eeprom.py` writes.")
         self.line.send(packets.sync_write(address, data))
 
     def _read_once(self, ids: list[int], address: int, count: int) -> tuple[dict[int, Reply], int]:

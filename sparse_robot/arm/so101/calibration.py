@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -22,7 +22,7 @@ _LEAST_FOLLOWER_GRIPPER_SPAN = 1360  # followers' jaws sweep 1,470 or more, and 
 _WHOLE_TURN = (0, 4095)
 # The angle at the middle of each sweep, from the CAD model's stops. The gripper's is at its closed stop.
 _OFFSETS_RAD = (0.0, 0.0, -0.09, 0.0, 0.049, -0.19)
-_AGAIN = "Calibrate the arm again with `lerobot-calibrate`."
+_AGAIN = "Calibrate the arm again, with `sparse-robot setup calibration --new` or `lerobot-calibrate`."
 
 
 class JointCalibration(NamedTuple):
@@ -52,6 +52,19 @@ def load_calibration(path: Path, role: Role | None = None) -> Calibration:
         raise UserError(f"{path} is not a LeRobot calibration: {error}.") from error
     if isinstance(values, dict) and "motor_names" in values:
         raise UserError(f"{path} is in LeRobot's layout from before June 2025, which has no joint limits. {_AGAIN}")
+    return _checked(values, path, role)
+
+
+def calibration_of(ranges: Mapping[Any, Sequence[int]], origin: Path, role: Role | None = None) -> Calibration:
+    """From each joint's homing offset and range."""
+    values = {
+        name: {"id": JOINT_NAMES.index(name) + 1, "drive_mode": 0} | JointCalibration(*joint)._asdict()
+        for name, joint in ranges.items()
+    }
+    return _checked(values, origin, role)
+
+
+def _checked(values: Any, path: Path, role: Role | None) -> Calibration:
     if not isinstance(values, dict) or values.keys() != set(JOINT_NAMES):
         raise UserError(f"{path} is not an SO-101's calibration: it should have exactly {', '.join(JOINT_NAMES)}.")
     joints = tuple(_joint(path, index, values[name]) for index, name in enumerate(JOINT_NAMES))
@@ -110,18 +123,15 @@ class JointMap:
     ) -> None:
         _, self.least_ticks, self.most_ticks = np.array(calibration.joints).T
         if calibration.role == "follower" and calibration.joints[4][1:] == _WHOLE_TURN and "wrist_roll" not in offsets:
-            raise UserError(
-                f"{calibration.path} does not say where wrist_roll's zero is. If the hand was square, with the moving "
-                "jaw on top, when it was calibrated, set rig.offsets.wrist_roll=0.049. Otherwise calibrate it that way."
-            )
+            raise UserError(f"{calibration.path} does not say where wrist_roll's zero is. Run `sparse-robot setup`.")
         self._per_tick = np.array([-TICK_RAD if name in reversed_joints else TICK_RAD for name in JOINT_NAMES])
-        self._offsets = np.array([offsets.get(*pair) for pair in zip(JOINT_NAMES, _OFFSETS_RAD, strict=True)])
+        self.offsets = np.array([offsets.get(*pair) for pair in zip(JOINT_NAMES, _OFFSETS_RAD, strict=True)])
         self._anchors = (self.least_ticks + self.most_ticks) / 2
         self._anchors[-1] = self.least_ticks[-1] if self._per_tick[-1] > 0 else self.most_ticks[-1]
         self.lower_limits, self.upper_limits = np.sort([self.angles(self.least_ticks), self.angles(self.most_ticks)], 0)
 
     def angles(self, ticks: Array) -> Array:
-        return (ticks - self._anchors) * self._per_tick + self._offsets
+        return (ticks - self._anchors) * self._per_tick + self.offsets
 
     def ticks(self, angles: Array) -> Array:
-        return np.rint((angles - self._offsets) / self._per_tick + self._anchors).astype(int)
+        return np.rint((angles - self.offsets) / self._per_tick + self._anchors).astype(int)

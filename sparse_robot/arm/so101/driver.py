@@ -47,13 +47,13 @@ class So101:
         bus: Bus,
         clock: Clock,
         role: Role,
-        calibration_file: Path | None,
+        given: Path | Calibration | None,
         offsets: Mapping[str, float],
         reversed_joints: tuple[str, ...] = (),
     ) -> None:
         self.bus, self._clock, self._role = bus, clock, role
         self.calibration: Calibration | None = None
-        self._calibration_file, self._mapping = calibration_file, (offsets, reversed_joints)
+        self._given, self._mapping = given, (offsets, reversed_joints)
         self._goals: Array | None = None  # in ticks; None while we drive nothing
         self._lost_pose: UserError | None = None
 
@@ -72,7 +72,7 @@ class So101:
         self.bus.line.open()
         survey = take_survey(self.bus)
         if not (self.calibration and self.calibration.joints == survey.stored_calibration()):
-            given = self.calibration.path if self.calibration else self._calibration_file
+            given = self.calibration or self._given
             self.calibration = matching_calibration(survey, self.bus.line.name, given, self._role)
         self.map = JointMap(self.calibration, *self._mapping)
         self._survey = survey

@@ -15,6 +15,9 @@ from sparse_robot.arrays import Array
 
 JOINT_NAMES = ("shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper")
 JAW_OPEN_RAD = 0.45  # a 50 mm gap
+JAW_CLOSED_RAD = 0.05  # a 20 mm gap: 45 ticks past the cube, which limits the squeeze
+JAW_HOLDING_RAD = 0.09  # a closing jaw that stalls wider than this has something in it
+TIP_M = 0.0063  # from the tool to the fixed finger's tip
 
 _PAN_AXIS_X = 0.0388353
 _LIFT_AXIS = 0.0303992 + 0.1166j
@@ -38,7 +41,7 @@ def _pitches(joints: Sequence[float]) -> tuple[complex, complex, complex]:
 
 
 class So101Kinematics:
-    """The tool is `gripper_frame_link`: the fixed finger's gripping face, 6.3 mm short of its tip."""
+    """The tool is `gripper_frame_link`: the fixed finger's gripping face, just short of its tip."""
 
     lower_limits = np.array([-1.91986, -1.74533, -1.69, -1.65806, -2.4, -0.174533])
     upper_limits = np.array([1.91986, 1.74533, 1.45, 1.65806, 2.4, 1.74533])
@@ -46,12 +49,19 @@ class So101Kinematics:
     def __init__(self, stiffness: float = servo.STIFFNESS_NM_PER_RAD) -> None:
         self._stiffness = stiffness
 
-    def tool_position(self, joints: Sequence[float]) -> Array:
+    def tool_position(self, joints: Sequence[float], beyond_m: float = 0.0) -> Array:
         upper, fore, hand = _pitches(joints)
         off_axis = _TOOL_OFF_AXIS * cmath.rect(1, joints[4] - _SQUARE_ROLL)
-        side = _LIFT_AXIS + _UPPER_ARM * upper + _FOREARM * fore + complex(_HAND_LENGTH, off_axis.real) * hand
+        side = (
+            _LIFT_AXIS + _UPPER_ARM * upper + _FOREARM * fore + complex(_HAND_LENGTH + beyond_m, off_axis.real) * hand
+        )
         top = complex(side.real, _ROLL_AXIS_LEFT + off_axis.imag) * cmath.rect(1, -joints[0])
         return np.array([_PAN_AXIS_X + top.real, top.imag, side.imag])
+
+    def tilt_and_heading(self, poses: Array) -> tuple[Array, Array]:
+        """For rows of angles: how far the fingers are from straight down, and the jaw from opening along +x."""
+        heading = poses[:, 4] - _SQUARE_ROLL - poses[:, 0]
+        return poses[:, 1:4].sum(axis=1) - math.pi / 2, (heading + math.pi) % (2 * math.pi) - math.pi
 
     def joints_for(self, tool: Sequence[float], jaw: float) -> Array:
         """Fingers down, jaw opening along +x. Beyond its reach, the arm points at the target."""

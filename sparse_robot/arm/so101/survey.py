@@ -15,7 +15,7 @@ from sparse_robot.errors import UserError
 
 IDS = [1, 2, 3, 4, 5, 6]
 _FIRST, _LAST = registers.MODEL.address, registers.STATUS.address
-_STORED = (registers.HOMING_OFFSET, registers.MIN_POSITION, registers.MAX_POSITION)
+STORED = (registers.HOMING_OFFSET, registers.MIN_POSITION, registers.MAX_POSITION)
 
 
 def servo_name(servo_id: int) -> str:
@@ -31,7 +31,7 @@ class Survey(NamedTuple):
         return [register.decode(table, _FIRST) for table in self.tables]
 
     def stored_calibration(self) -> tuple[JointCalibration, ...]:
-        return tuple(map(JointCalibration, *map(self.values, _STORED)))
+        return tuple(map(JointCalibration, *map(self.values, STORED)))
 
 
 def silence(port: str, answered: Iterable[int], garbled: Collection[int] = ()) -> Fault:
@@ -85,23 +85,31 @@ def check_voltage(survey: Survey) -> None:
             )
 
 
-def matching_calibration(survey: Survey, port: str, given: Path | None, role: Role) -> Calibration:
-    """The given file, or else whichever of LeRobot's (or the emulator's) holds what the servos hold."""
-    stored, known = survey.stored_calibration(), []
+def known_calibration(survey: Survey, port: str, role: Role) -> Calibration | None:
+    """Whichever of LeRobot's files (or the emulator's) holds what the servos hold."""
+    known = []
     for path in (Path(f"{port}.json"), *lerobot_files()):
         with contextlib.suppress(UserError):
             known.append(load_calibration(path))
-    theirs = next((each for each in known if each.joints == stored), None)
+    theirs = next((each for each in known if each.joints == survey.stored_calibration()), None)
     if theirs and theirs.role != role:
         raise UserError(f"The arm on {port} is the {theirs.role} of {theirs.path}, not a {role}. Swap the ports.")
-    if (calibration := load_calibration(given, role) if given else theirs) is None:
+    return theirs
+
+
+def matching_calibration(survey: Survey, port: str, given: Path | Calibration | None, role: Role) -> Calibration:
+    """The given one, or else the known one."""
+    stored, theirs = survey.stored_calibration(), known_calibration(survey, port, role)
+    if (calibration := load_calibration(given, role) if isinstance(given, Path) else given or theirs) is None:
         raise UserError(
             f"No calibration in LeRobot's folder is that of the arm on {port}. Name its file, "
-            "or make one with `lerobot-calibrate`."
+            "or run `sparse-robot setup`."
         )
     for name, in_file, in_servo in zip(JOINT_NAMES, calibration.joints, stored, strict=True):
         if in_file != in_servo:
-            fix = f"This arm's is {theirs.path}" if theirs else "Check that no ports are swapped, or calibrate again"
+            fix = (
+                f"This arm's is {theirs.path}" if theirs else "Check the port, or run `sparse-robot setup calibration`"
+            )
             raise UserError(
                 f"{calibration.path} is of another arm than the one on {port}: for {name} it has the offset and range "
                 f"{tuple(in_file)}, and the servo {tuple(in_servo)}. {fix}."

@@ -7,9 +7,14 @@ import numpy as np
 
 from sparse_robot.arm.so101.kinematics import JOINT_NAMES
 from sparse_robot.errors import UserError
-from sparse_robot.sim.emulator.bench import Bench
+from sparse_robot.sim.emulator import owner
+from sparse_robot.sim.emulator.bench import FOLDED, Bench
+from sparse_robot.sim.emulator.camera import EmulatedCamera
 from sparse_robot.sim.emulator.servo import Servo
 from sparse_robot.sim.twin import Twin
+from sparse_robot.vision.viewpoint import Viewpoint
+
+_LOOK_ALIKE_RGBA = (0.85, 0.25, 0.1, 1)  # 12 degrees of hue from the object
 
 
 class Faults:
@@ -78,9 +83,47 @@ class Faults:
             raise UserError("An address and a byte are from 0 to 255.")
         self._servo(joint).table[int(address)] = int(byte)
 
+    def forget(self) -> None:
+        """The servos hold no calibration, as when new."""
+        for servo in self._bench.servos:
+            servo.forget_calibration()
+
+    def pads(self, friction: float) -> None:
+        """The fingers have this friction."""
+        if not 0 < friction <= 5:
+            raise UserError("A friction is from 0 to 5.")
+        self._twin().set_friction(friction)
+
     def blind(self, seconds: float = math.inf) -> None:
-        """The object's sensor stops."""
-        self._for_a_while(self._bench, "camera_works", False, seconds)
+        """The camera gives no frames."""
+        self._for_a_while(self._camera(), "is_on", False, seconds)
+
+    def freeze(self, seconds: float = math.inf) -> None:
+        """The camera repeats one frame."""
+        self._for_a_while(self._camera(), "is_frozen", True, seconds)
+
+    def lights(self, share: float, seconds: float = math.inf) -> None:
+        """The light is this share of the usual."""
+        webcam = self._camera().webcam
+        webcam.light_bgr = np.full(3, max(share, 0))
+        self._bench.after(seconds, lambda: self.lights(1))
+
+    def bump(self, x: float, y: float) -> None:
+        """The camera moves by this much, in metres."""
+        webcam = self._camera().webcam
+        was = webcam.viewpoint
+        webcam.aim(Viewpoint(was.lens, was.position + [x, y, 0], was.rotation))
+
+    def shove(self, x: float, y: float) -> None:
+        """The tray moves by this much, in metres."""
+        self._twin().shift_tray(np.array([x, y, 0]))
+        self.bump(0, 0)
+
+    def look_alike(self, x: float, y: float) -> None:
+        """A second object, orange-red, lies there."""
+        if len(self._twin().loose) > 3:
+            raise UserError("There are three already.")
+        self._twin().add_look_alike(np.array([x, y, 0.08]), _LOOK_ALIKE_RGBA)
 
     def place(self, x: float, y: float) -> None:
         """Somebody puts the object there, in metres."""
@@ -89,6 +132,39 @@ class Faults:
     def pose(self, pan: float, lift: float, elbow: float, flex: float, roll: float, gripper: float) -> None:
         """Somebody moves the joints there, in radians."""
         self._bench.pose(np.array([pan, lift, elbow, flex, roll, gripper]))
+
+    def remove(self) -> None:
+        """Somebody takes the object out of view."""
+        self.place(0.7, 0.5)
+
+    def wait(self) -> None:
+        """Somebody does nothing."""
+
+    def hold(self, pan: float, lift: float, elbow: float, flex: float, roll: float, gripper: float) -> None:
+        """Like pose, and they keep hold of the arm until `fold`."""
+        self._bench.hold([np.array([pan, lift, elbow, flex, roll, gripper])])
+
+    def touch(self, x: float, y: float) -> None:
+        """Somebody holds the fixed finger's tip on the floor there."""
+        self._bench.hold([owner.touching(np.array([x, y, 0]) + self._twin().tray_shift, self._bench.rng)])
+
+    def turn(self, joint: int, radians: float) -> None:
+        """Somebody turns a joint by this much, and holds the arm."""
+        self._bench.hold([self._bench.angles() + radians * np.eye(6)[joint]])
+
+    def sweep(self) -> None:
+        """Somebody takes each joint to both stops, in 6 s."""
+        self._bench.hold(owner.sweeping(self._bench.angles(), self._bench.stops))
+
+    def fold(self) -> None:
+        """Somebody folds the arm beside the tray, and lets go."""
+        self._bench.hold([])
+        self._bench.pose(FOLDED)
+
+    def _camera(self) -> EmulatedCamera:
+        if self._bench.camera is None:
+            raise UserError("A leader has no camera.")
+        return self._bench.camera
 
     def _servo(self, joint: int) -> Servo:
         return self._bench.servos[joint]

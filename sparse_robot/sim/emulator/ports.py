@@ -16,6 +16,7 @@ from sparse_robot.arm.faults import Fault, Trouble
 from sparse_robot.errors import UserError
 from sparse_robot.sim.emulator.bench import Bench
 from sparse_robot.sim.emulator.faults import inject
+from sparse_robot.sim.emulator.stream import Stream
 from sparse_robot.sim.soft_arm import PHYSICS_STEP_S
 
 _MOST_CATCHING_UP_S = 0.25
@@ -52,11 +53,12 @@ class DirectLine:
 
 
 class PseudoTerminal:
-    """Links `port` to one, and keeps three files beside it: the calibration, the sightings, and a pipe for faults."""
+    """Links `port` to one, and keeps beside it a calibration, a pipe for faults, the camera's socket and any `rig`."""
 
-    def __init__(self, bench: Bench, port: Path, stack: contextlib.ExitStack) -> None:
+    def __init__(self, bench: Bench, port: Path, stack: contextlib.ExitStack, rig: bytes | None = None) -> None:
         self._bench, self.port = bench, port
-        self.calibration, self.sensor, self.faults = (Path(f"{port}.{end}") for end in ("json", "sensor", "faults"))
+        self._files = [Path(f"{port}.{end}") for end in ("json", "camera", "yaml", "faults")]
+        calibration, camera, rig_file, self.faults = self._files
         self._ends: tuple[int, int] | None = None
         self._unfinished_line = b""
         try:
@@ -66,7 +68,10 @@ class PseudoTerminal:
             stack.callback(self._clear_up)
             self._clear_up()
             os.mkfifo(self.faults, 0o600)
-            self.calibration.write_text(json.dumps(bench.calibration(), indent=4))
+            calibration.write_text(json.dumps(bench.calibration(), indent=4))
+            if rig:
+                rig_file.write_bytes(rig)
+            self._stream = bench.camera and stack.enter_context(contextlib.closing(Stream(bench.camera, camera)))
         except filelock.Timeout as error:
             raise UserError(f"Another emulator is on {port}. Stop it, or choose another --port.") from error
         except OSError as error:
@@ -74,17 +79,16 @@ class PseudoTerminal:
         self._pipe = os.open(self.faults, os.O_RDWR | os.O_NONBLOCK)
         stack.callback(os.close, self._pipe)
         self._started = time.monotonic() - bench.now()
-        self._write_sighting()
         self._plug_in()
 
     def _check_nothing_is_in_the_way(self) -> None:
         """Only what a killed emulator left behind is replaced, which its pipe gives away."""
-        taken = [path for path in (self.port, self.calibration, self.sensor, self.faults) if os.path.lexists(path)]
+        taken = [path for path in (self.port, *self._files) if os.path.lexists(path)]
         if taken and not self.faults.is_fifo():
             raise UserError(f"{taken[0]} exists, and is no emulator's. Choose another --port.")
 
     def serve(self, should_stop: Callable[[], bool], tell: Callable[[str], None]) -> None:
-        bench, wire, sighted_at = self._bench, self._bench.wire, self._bench.sighted_at
+        bench, wire = self._bench, self._bench.wire
         while not should_stop():
             wait_s = min(wire.next_due() - (time.monotonic() - self._started), 2 * PHYSICS_STEP_S)
             ready = select.select([self._pipe, *(self._ends or ())[:1]], [], [], max(wait_s, 0))[0]
@@ -100,8 +104,8 @@ class PseudoTerminal:
                 self._hear_faults(tell)
             if bench.is_plugged != bool(self._ends):
                 (self._plug_in if bench.is_plugged else self._unplug)()
-            if sighted_at != (sighted_at := bench.sighted_at):
-                self._write_sighting()
+            if self._stream:
+                self._stream.serve()
 
     def _hear_faults(self, tell: Callable[[str], None]) -> None:
         *lines, rest = (self._unfinished_line + os.read(self._pipe, 4096)).split(b"\n")
@@ -112,12 +116,6 @@ class PseudoTerminal:
                 tell(f"Done: {line}")
             except UserError as error:
                 tell(str(error))
-
-    def _write_sighting(self) -> None:
-        position, unfinished = self._bench.sighting(), self.sensor.with_name(f".{self.sensor.name}")
-        sighting = {"time": self._started + self._bench.sighted_at, "position": position}
-        unfinished.write_text(json.dumps(sighting, default=list))
-        unfinished.replace(self.sensor)
 
     def _plug_in(self) -> None:
         self._ends = ours, theirs = pty.openpty()  # we keep theirs open too, so that ours stays readable
@@ -133,5 +131,5 @@ class PseudoTerminal:
 
     def _clear_up(self) -> None:
         self._unplug()
-        for path in (self.calibration, self.sensor, self.faults):
+        for path in self._files:
             path.unlink(missing_ok=True)

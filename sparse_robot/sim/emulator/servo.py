@@ -52,6 +52,7 @@ class Servo:
         self.angle = self.speed = self.torque = 0.0
         self.volts, self.celsius, self.extra_heating = model.VOLTS, ROOM_CELSIUS, 0.0  # the last in C/s, while on
         self.answers, self.overload_sticks = True, False
+        self.stiffness_share = 1.0  # which its registers do not give away
         self.power_up()
 
     @property
@@ -92,7 +93,10 @@ class Servo:
         audit, was_on, data = self._audit, self.is_on, data[: max(56 - address, 0)]
         audit.writes += 1
         audit.eeprom_writes += address < 40
+        homing = self._homing()
         self.table[address : address + len(data)] = data
+        if homing != self._homing():  # the middle of its sweep stays within one turn of 0
+            self.zero_ticks = (self.zero_ticks + homing - self._homing()) % 4096
         if self.table[40] == 128:  # re-centres it, and so spoils the calibration
             audit.eeprom_writes += 1
             self.zero_ticks += 2048 - self.ticks()
@@ -113,13 +117,21 @@ class Servo:
             self._since_goal_s = 0.0
         self._take_settings()
 
+    def _homing(self) -> int:
+        return (self.word(31) & 0x7FF) * (-1 if self.word(31) & 0x800 else 1)
+
+    def forget_calibration(self) -> None:
+        self.zero_ticks += self._homing()
+        for address, value in ((9, 0), (11, 4095), (31, 0)):
+            self.set_word(address, value)
+
     def _take_settings(self) -> None:
         self._goal = (self.word(42) - self.zero_ticks) * model.TICK_RAD
         phase, speed = self.table[18], self.word(46) * (1 if self.table[18] & 0x04 else 50)
         self._top_speed = (speed or (3400 if phase & 0x08 else 0)) * model.TICK_RAD
         self._most_duty = min(self.word(48) / 1000, self.table[34] / 100 if self.overloaded else 1)
         self._full_drive = FULL_DRIVE_NM * self.volts / model.VOLTS
-        self._stiffness = model.stiffness(self.table[21], self.volts)
+        self._stiffness = self.stiffness_share * model.stiffness(self.table[21], self.volts)
 
     def drive(self, angle: float, speed: float, seconds: float) -> float:
         """The torque for one step of the physics."""
