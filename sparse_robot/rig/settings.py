@@ -7,18 +7,23 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from sparse_robot.validation import Settings
+from sparse_robot.vision.settings import CameraSettings, Point
 
 Joint = Literal["shoulder_pan", "shoulder_lift", "elbow_flex", "wrist_flex", "wrist_roll", "gripper"]
 Angle = Annotated[float, Field(ge=-3.2, le=3.2)]
-Point = tuple[float, float, float]
 
 
 class RigSettings(Settings):
     port: str | None = Field(None, description="The arm's serial port.")
-    calibration: str | None = Field(None, description="LeRobot's file. By default, the one that the servos match.")
+    calibration: str | None = Field(None, description="LeRobot's file, in place of ranges.")
+    ranges: dict[Joint, tuple[int, int, int]] = Field(
+        {}, description="Each servo's homing offset, least and most tick."
+    )
     offsets: dict[Joint, Angle] = Field({}, description="A joint's angle at the middle of its sweep, in radians.")
     reversed: tuple[Joint, ...] = Field((), description="Joints that count the other way.")
-    sensor: str | None = Field(None, description="The file of sightings. By default, the emulator's.")
+    camera: CameraSettings = CameraSettings()
+    emulated: bool = Field(False, description="Whether figures are labelled as the emulator's.")
+    proved: str | None = Field(None, description="What `setup check` last passed with.")
     workspace: tuple[Point, Point] | None = Field(None, description="Two corners, inside the task's own box.")
     rest_pose: tuple[Angle, Angle, Angle, Angle, Angle] = Field(
         (1.5, -1.7, 1.43, 1.45, 0.05), description="Folded and supported, beside the tray. The gripper is left out."

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from sparse_robot.arm.clock import Clock
-from sparse_robot.arm.faults import OF_THE_LINK, Fault, Trouble
+from sparse_robot.arm.faults import OF_THE_DRIVING, OF_THE_LINK, OF_THE_VIEW, Fault, Trouble
 from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101.driver import So101
 from sparse_robot.arm.so101.kinematics import JAW_OPEN_RAD, So101Kinematics
@@ -19,9 +19,9 @@ from sparse_robot.rig.host import Host
 from sparse_robot.rig.journal import Journal
 from sparse_robot.rig.motion import Motion
 from sparse_robot.rig.settings import RigSettings
-from sparse_robot.rig.sightings import Sensor
 from sparse_robot.rig.travel import Travel
 from sparse_robot.rig.workspace import check_within_calibration
+from sparse_robot.vision.sighting import Sensor, Sighting
 
 _STEPS_TO_BE_WELL = 50
 _LONGEST_BACK_OFF_S = 5.0
@@ -39,7 +39,7 @@ class NightWatch:
     def __init__(
         self,
         arm: So101,
-        sensor: Sensor,
+        open_sensor: Callable[[], Sensor | None],
         host: Host,
         gate: SafetyGate,
         settings: RigSettings,
@@ -48,18 +48,19 @@ class NightWatch:
         should_stop: Callable[[], bool],
         tell: Callable[[str], None],
     ) -> None:
-        """Makes every check that can be made without moving."""
-        self.arm, self.sight, self._host, self._settings, self._period_s = arm, sensor, host, settings, period_s
+        """Makes every check that can be made without moving. Only `setup` has no sensor."""
+        self.arm, self._host, self._settings, self._period_s = arm, host, settings, period_s
         arm.connect()
         arm.check_supply()
         self.gate = dataclasses.replace(gate, kinematics=So101Kinematics(arm.stiffness()))
         rest_pose = np.array([*settings.rest_pose, JAW_OPEN_RAD])
         check_within_calibration(self.gate, rest_pose, arm.map.lower_limits, arm.map.upper_limits)
-        self.first_sighting = sensor()
         host.check()
         self.journal = Journal(tell)
         self.motion = motion = Motion(arm, self.gate.kinematics, settings, period_s, clock, should_stop)
         self._clock, self._vitals = motion.clock, motion.vitals
+        self._sensor = open_sensor()
+        self.first_sighting = self.locate()
         self._travel = Travel(arm, self.gate, rest_pose, motion.step)
         self._parking = parking.Parking(motion, self._travel)
         self._fault: Fault | None = None
@@ -70,6 +71,27 @@ class NightWatch:
 
     def read(self) -> Array:
         return self.arm.sample.angles
+
+    def tool(self) -> Array:
+        return self.gate.kinematics.tool_position(self.read().tolist())
+
+    def sight(self, is_holding: bool) -> Sighting | None:
+        return self._sensor.sight(self.tool(), is_holding) if self._sensor else None
+
+    def locate(self) -> Array | None:
+        """The object's position, outside a task's steps."""
+        sighting = self.sight(self._vitals.is_gripping())
+        return sighting.position if sighting else None
+
+    def look_for(self, seconds: float) -> Array | None:
+        """Long enough for the tracker to find an object that somebody has moved."""
+        for _ in range(round(seconds / self._period_s)):
+            self._clock.sleep(self._period_s)
+            self.locate()
+        return self.locate()
+
+    def picture(self) -> Array | None:
+        return self._sensor.picture() if self._sensor else None
 
     def move(self, goals: Array) -> None:
         self.motion.step(goals)
@@ -128,26 +150,30 @@ class NightWatch:
                     self._treat(self._fault.trouble)
                 if self._tries_to_cool or (self._fault and self._fault.trouble is Trouble.HEAT):
                     self._cool()
-                for _ in range(3):
-                    self.look()
-                self.sight()
-                self.motion.engage()
-                self._travel.go_to_work()
+                self.wake()
             except Fault as fault:
                 self.report(fault)
             else:
                 self._fault = None
                 return
 
+    def wake(self) -> None:
+        """One try at getting over the tray."""
+        for _ in range(3):
+            self.look()
+        self.locate()
+        self.motion.engage()
+        self._travel.go_to_work()
+
     def _treat(self, trouble: Trouble) -> None:
         unwell_s = self._clock.now() - self._unwell_since
         self._clock.sleep(min(0.05 + unwell_s / 4, _LONGEST_BACK_OFF_S))
         if trouble in OF_THE_LINK:
             self.arm.connect()
-        elif trouble is Trouble.VOLTAGE or (trouble is Trouble.SENSOR and unwell_s > self._settings.park_after_s):
+        elif trouble is Trouble.VOLTAGE or (trouble in OF_THE_VIEW and unwell_s > self._settings.park_after_s):
             self._parking.park()
             self._wait_parked(self._vitals.is_supplied, self._settings.patience_s)
-        elif trouble in (Trouble.OVERLOAD, Trouble.LONG_GRIP, Trouble.STALL):
+        elif trouble in OF_THE_DRIVING:
             self._parking.back_off(let_go=trouble is not Trouble.STALL)
 
     def _cool(self) -> None:

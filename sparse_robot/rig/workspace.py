@@ -15,14 +15,12 @@ _LOWEST_M = 0.007  # the fingertips are 6.3 mm under the tool
 _NEAREST_M = 0.1  # clear of the base
 _REACHED_M = 0.001
 _TRAY_M = 0.05  # around the workspace
-_HIGHEST_REST_M = 0.04
+_LOWEST_REST_M, _HIGHEST_REST_M = -0.01, 0.04  # the tray stands on the table, and offsets err most far from it
 
 
-def checked_gate(gate: SafetyGate, settings: RigSettings) -> SafetyGate:
-    """The task's gate, narrowed to `rig.workspace`."""
-    low, high = map(np.array, settings.workspace or (gate.workspace_low, gate.workspace_high))
+def narrowed(gate: SafetyGate, low: Array, high: Array) -> SafetyGate:
     box, kinematics = f"The workspace from {low.tolist()} to {high.tolist()}", gate.kinematics
-    if (low > high).any() or (low[:2] == high[:2]).any():
+    if not (low <= high).all() or (low[:2] == high[:2]).any():
         raise UserError(f"{box} is not a box. Give its least corner first, in metres.")
     if low[2] < _LOWEST_M or low[0] < _NEAREST_M:
         raise UserError(f"{box} reaches the table or the base. Keep z from {_LOWEST_M} and x from {_NEAREST_M} m.")
@@ -32,13 +30,19 @@ def checked_gate(gate: SafetyGate, settings: RigSettings) -> SafetyGate:
     if (low < gate.workspace_low - 1e-9).any() or (high > gate.workspace_high + 1e-9).any():
         own = f"{gate.workspace_low.round(4).tolist()} to {gate.workspace_high.round(4).tolist()}"
         raise UserError(f"{box} goes beyond the task's own, {own}. It may only narrow that.")
+    return dataclasses.replace(gate, workspace_low=low, workspace_high=high)
+
+
+def checked_gate(gate: SafetyGate, settings: RigSettings) -> SafetyGate:
+    """The task's gate, narrowed to `rig.workspace`."""
+    own = narrowed(gate, *map(np.array, settings.workspace or (gate.workspace_low, gate.workspace_high)))
     rest = np.array([*settings.rest_pose, 0])
-    *place, height = kinematics.tool_position(rest.tolist())
+    *place, height = gate.kinematics.tool_position(rest.tolist())
     if ((gate.workspace_low[:2] - _TRAY_M < place) & (place < gate.workspace_high[:2] + _TRAY_M)).all():
         raise UserError("rig.rest_pose has the tool over the tray. Turn shoulder_pan aside.")
-    if not 0 <= height <= _HIGHEST_REST_M:
+    if not _LOWEST_REST_M <= height <= _HIGHEST_REST_M:
         raise UserError(f"rig.rest_pose has the tool {height:.3f} m above the table. Give one that lies on it.")
-    return dataclasses.replace(gate, workspace_low=low, workspace_high=high)
+    return own
 
 
 def corners(low: Array, high: Array) -> list[list[float]]:
@@ -53,5 +57,5 @@ def check_within_calibration(gate: SafetyGate, rest_pose: Array, lower: Array, u
             joint = int(outside.argmax())
             raise UserError(
                 f"{what} needs {JOINT_NAMES[joint]} at {pose[joint]:.2f} rad, and its calibration allows "
-                f"{lower[joint]:.2f} to {upper[joint]:.2f}. Calibrate with a full sweep, or check rig.offsets."
+                f"{lower[joint]:.2f} to {upper[joint]:.2f}. Run `sparse-robot setup calibration --new`."
             )

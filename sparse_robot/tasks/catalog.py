@@ -1,8 +1,11 @@
 """Tasks by name."""
 
+import importlib
 import pkgutil
+from collections.abc import Callable
+from typing import cast
 
-from sparse_robot.errors import UserError
+from sparse_robot.errors import UserError, requiring
 from sparse_robot.tasks.outside import OutsideTask
 from sparse_robot.tasks.task import Task, TaskEnv
 
@@ -26,8 +29,16 @@ def canonical_name(name: str) -> str:
 
 def make_task(name: str) -> Task:
     name = canonical_name(name)
-    task: Task = pkgutil.resolve_name(BUILT_IN[name])() if name in BUILT_IN else OutsideTask(name)
-    return task
+    if name in BUILT_IN:
+        return cast(Task, pkgutil.resolve_name(BUILT_IN[name])())
+    module, _, attribute = name.partition(":")
+    with requiring(f"The task {name!r} could not be made"):
+        kind = getattr(importlib.import_module(module), attribute, None)
+    if isinstance(kind, type) and issubclass(kind, Task):
+        if missing := getattr(kind, "__abstractmethods__", None):
+            raise UserError(f"{name} does not define {', '.join(sorted(missing))}.")
+        return cast(Callable[[str], Task], kind)(name)
+    return OutsideTask(name)
 
 
 def make_env(name: str, render_mode: str | None = None) -> TaskEnv:

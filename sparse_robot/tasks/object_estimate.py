@@ -15,7 +15,7 @@ def estimate_object(last: Array, sighting: Array | None, tool: Array, tool_step:
     if holding:
         in_hand = tool + _IN_HAND
         return np.clip(
-            (last if sighting is None else sighting) + tool_step, in_hand - _SLACK_IN_HAND, in_hand + _SLACK_IN_HAND
+            last + tool_step if sighting is None else sighting, in_hand - _SLACK_IN_HAND, in_hand + _SLACK_IN_HAND
         )
     if sighting is None:
         return last

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from sparse_robot.arm.faults import Fault
-from sparse_robot.arm.so101.kinematics import JAW_OPEN_RAD
+from sparse_robot.arm.so101.kinematics import JAW_CLOSED_RAD, JAW_OPEN_RAD
 from sparse_robot.arm.tool import ToolController
 from sparse_robot.arrays import Array
 from sparse_robot.errors import SceneLost, UserError
 from sparse_robot.rig.watch import NightWatch
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.task import Goal, Script, Sensed
-from sparse_robot.tasks.tray import JAW_CLOSED_RAD, SensedTray, TrayTask
+from sparse_robot.tasks.tray import SensedTray, TrayTask
+from sparse_robot.vision.sighting import Sighting
 
 _MOVED_M = 0.02
 _STEADY_SIGHTINGS = 6  # 3 s, for the hand to leave
@@ -35,8 +36,8 @@ class ArmEnv(SensedTray):
         while True:
             self.watch.make_ready()
             with contextlib.suppress(SceneLost):
-                with self._watched():
-                    self._object = self._object if (seen := self.watch.sight()) is None else seen
+                with self.watched():
+                    self._object = self._object if (seen := self.watch.locate()) is None else seen
                 if self._object is not None:
                     return self._take_stock()
                 self._wait_for_person("the object is not in view", lambda place: True)
@@ -63,7 +64,7 @@ class ArmEnv(SensedTray):
         steady: list[Array] = []
 
         def is_over() -> bool:
-            place = self.watch.sight()
+            place = self.watch.locate()
             if place is None or (steady and np.abs(place - steady[0]).max() > _STEADY_M):
                 steady.clear()
             elif is_put_back(place):
@@ -88,33 +89,34 @@ class ArmEnv(SensedTray):
         return self.act(self.task.steered((0, 0, 0), 1 if closing else -1, None))
 
     def act(self, action: Array) -> Array:
-        with self._watched():
+        with self.watched():
             readings = super().act(action)
         self._object = readings[at.OBJECT]
         return readings
 
     def attend(self) -> None:
-        with self._watched():
+        with self.watched():
             self.watch.look()
 
     @contextlib.contextmanager
-    def _watched(self) -> Iterator[None]:
+    def watched(self) -> Iterator[None]:
         try:
             yield
         except Fault as fault:
             self.watch.report(fault)
             raise SceneLost from fault
 
-    def _sight(self) -> Array | None:
-        return self.watch.sight()
+    def _sight(self, tool_step: Array, is_holding: bool) -> Sighting | None:
+        return self.watch.sight(is_holding)
+
+    def picture(self) -> Array | None:
+        return self.watch.picture()
 
     def sensed_now(self) -> Sensed | None:
         """Also while the arm travels or rests, but not while it cannot be read."""
         if self.watch.motion.reading_age_s() > 1:
             return None
-        joints = self.watch.read()
-        hand = self.watch.gate.kinematics.tool_position(joints.tolist()) + self.task.tool_to_object
-        return Sensed(joints, hand, self._object)
+        return Sensed(self.watch.read(), self.watch.tool() + self.task.tool_to_object, self._object)
 
     def take_notes(self) -> list[dict[str, Any]]:
         return self.watch.journal.take_notes()

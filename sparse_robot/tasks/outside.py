@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator
 from typing import Any
 
 import gymnasium
 import numpy as np
 
 from sparse_robot.arrays import Array
-from sparse_robot.errors import UserError
+from sparse_robot.errors import UserError, requiring
 from sparse_robot.tasks.task import Goal, Script, Task, TaskEnv
 
 _KEYS = ("observation", "achieved_goal", "desired_goal")
 _SAMPLED_RESETS = 256
 
 
-@contextlib.contextmanager
-def _requiring(requirement: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # the user's code may raise anything
-        raise UserError(f"{requirement}: {type(error).__name__}: {error}") from error
-
-
 def _make(name: str, **options: Any) -> gymnasium.Env[Any, Any]:
-    with _requiring(f"The task {name!r} could not be made"):
+    with requiring(f"The task {name!r} could not be made"):
         return gymnasium.make(name, disable_env_checker=True, **options)
 
 
@@ -57,12 +47,12 @@ class OutsideTask(Task):
         spare = _make(name)
         self.action_low, self.action_high = _action_bounds(name, spare)
         self._compute_reward = spare.get_wrapper_attr("compute_reward")
-        with _requiring(f"reset(seed=...) of {name} must give (observation, info)"):
+        with requiring(f"reset(seed=...) of {name} must give (observation, info)"):
             resets = [spare.reset(seed=seed)[0] for seed in range(_SAMPLED_RESETS)]
             self._starts = np.array([reset["achieved_goal"] for reset in resets], np.float32)
             self._goals = np.array([reset["desired_goal"] for reset in resets], np.float32)
         if spare.has_wrapper_attr("get_state"):
-            with _requiring(f"get_state() of {name} must give a flat array, and set_state(state) the observation"):
+            with requiring(f"get_state() of {name} must give a flat array, and set_state(state) the observation"):
                 state = np.array(spare.get_wrapper_attr("get_state")(), np.float64).ravel()
                 self.readings_of(spare.get_wrapper_attr("set_state")(state))
         self._success_reward = self._check_reward()
@@ -78,7 +68,7 @@ class OutsideTask(Task):
         spare.close()
 
     def _check_reward(self) -> float:
-        with _requiring(f"compute_reward of {self.name} must take a batch of goals and an empty info"):
+        with requiring(f"compute_reward of {self.name} must take a batch of goals and an empty info"):
             at_goal, at_start = (
                 np.reshape(self._compute_reward(achieved, self._goals, {}), _SAMPLED_RESETS)
                 for achieved in (self._goals, self._starts)

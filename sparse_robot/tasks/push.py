@@ -1,7 +1,10 @@
 """Slide the puck from a zone in the right half of the tray to a zone in the left half."""
 
+from __future__ import annotations
+
 import cmath
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,12 +12,14 @@ from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101.kinematics import So101Kinematics
 from sparse_robot.arrays import Array
 from sparse_robot.sim.scene import Scene
-from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.noise import CorrelatedNoise
 from sparse_robot.tasks.task import Goal, Script
 from sparse_robot.tasks.tray import TrayTask
 from sparse_robot.tasks.waypoints import Waypoints
+
+if TYPE_CHECKING:
+    from sparse_robot.sim.twin import Twin
 
 _X = 0.2
 _PUCK_HEIGHT_M = 0.024

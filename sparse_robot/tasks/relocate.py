@@ -1,6 +1,9 @@
 """Pick the cube from the right half of the tray, lift it over the ridge, and release it in the left half."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,12 +11,14 @@ from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101.kinematics import So101Kinematics
 from sparse_robot.arrays import Array
 from sparse_robot.sim.scene import Scene
-from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.noise import CorrelatedNoise
 from sparse_robot.tasks.task import Goal, Script
 from sparse_robot.tasks.tray import TrayTask
 from sparse_robot.tasks.waypoints import Waypoints
+
+if TYPE_CHECKING:
+    from sparse_robot.sim.twin import Twin
 
 _X = 0.2
 _CUBE_M = 0.025
@@ -82,7 +87,10 @@ class Relocate(TrayTask):
         return Waypoints([*(np.array([*point[:2], z]) for point, z in points), _HOME], self.gate, self.action_size)
 
     def demonstrator(self, twin: Twin, goal: Goal, rng: np.random.Generator) -> Script:
-        return _Demonstrator(twin, goal, rng, self.gate.max_step_m)
+        return _Demonstrator(twin, self.demonstrated_place(twin.object_position(), goal), rng, self.gate.max_step_m)
+
+    def demonstrated_place(self, cube: Array, goal: Goal) -> Array:
+        return np.array([cube[0], math.copysign(cube[1], goal.centre[1])])  # straight across the ridge
 
 
 class _Demonstrator:
@@ -92,12 +100,11 @@ class _Demonstrator:
     TOP_SPEED = 0.6
     NOISE = 0.2
 
-    def __init__(self, twin: Twin, goal: Goal, rng: np.random.Generator, max_step_m: float) -> None:
+    def __init__(self, twin: Twin, place: Array, rng: np.random.Generator, max_step_m: float) -> None:
         self._twin = twin
         self._max_step_m = max_step_m
         self._noise = CorrelatedNoise(3, 0.8, rng)
-        x, y, _ = twin.object_position()
-        self._place = np.array([x, math.copysign(y, goal.centre[1])])  # straight across the ridge
+        self._place = place
         self._released = False
 
     def __call__(self, readings: Array) -> Array:

@@ -158,6 +158,10 @@ class TaskEnv(gymnasium.Env[Any, Array], ABC):
     def attend(self) -> None:
         """Call once a period while no step is taken. It may raise `SceneLost` too."""
 
+    def evidence(self) -> bytes | None:
+        """The camera's frame behind the last readings as a JPEG, if they could be a success."""
+        return None
+
     def take_notes(self) -> list[dict[str, Any]]:
         """What a night watch has had to say since the last call."""
         return []
