@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import datetime
-import json
 import subprocess
 import sys
 import tempfile
@@ -13,10 +12,11 @@ from pathlib import Path
 from sparse_robot.arm.clock import RealClock
 from sparse_robot.arm.so101.bus import Bus, SerialLine
 from sparse_robot.arm.so101.driver import So101
+from sparse_robot.rig.config_file import as_yaml
 from sparse_robot.runtime import lockstep
 from sparse_robot.runtime.evaluation import evaluate
 from sparse_robot.runtime.preparation import prepare
-from sparse_robot.runtime.rehearsal import fast_connection, make_bench
+from sparse_robot.runtime.rehearsal import fast_connection, make_bench, ready_rig
 from sparse_robot.runtime.reports import describe_effort
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.runtime.run_folder import RunFolder
@@ -35,7 +35,7 @@ FAULTS = {  # by the share of the night that has passed
 
 def night(folder, hours, seed):
     bench, run_folder = make_bench("relocate", seed), RunFolder(folder / "run")
-    (folder / "port.json").write_text(json.dumps(bench.calibration()))
+    (config := folder / "rig.yaml").write_bytes(as_yaml({"rig": ready_rig(bench, "port")}))
 
     def tell(text):
         print(f"{bench.now() / 3600:5.2f} h  {text}", flush=True)
@@ -43,8 +43,8 @@ def night(folder, hours, seed):
     for share, fault in FAULTS.items():
         bench.after(share * hours * 3600, lambda fault=fault: (tell(f"> {fault}"), inject(bench, fault)))
     until = (datetime.datetime.now() + datetime.timedelta(hours=hours, minutes=1)).strftime("%H:%M")
-    settings = resolve_settings({"robot": "so101", "until": until, "seed": seed, "video": False})
-    connection = fast_connection(bench, str(folder / "port"))
+    settings = resolve_settings({"robot": "so101", "until": until, "seed": seed, "video": False}, config)
+    connection = fast_connection(bench)
     summary, finished = lockstep.train(prepare(settings, run_folder), run_folder, tell=tell, connection=connection)
     curve = [point["success"] for point in summary["curve"]]
     policy, _ = run_folder.load_checkpoint("best")

@@ -8,7 +8,8 @@
   <arg name="until" default="" description="End at this local time, HH:MM."/>
   <arg name="stop_at_success" default="" description="End once success stays at this, from 0 to 1."/>
   <arg name="seed" default="" description="0 by default."/>
-  <arg name="demos" default="" description="A file, a run's folder, or how many scripted demonstrations each way. 5 by default."/>
+  <arg name="demos" default="" description="A file, a run's folder, or how many scripted demonstrations each way. 5, or on an arm demos.npz."/>
+  <arg name="from" default="" description="A run whose weights and last successes to start with, such as one in the twin."/>
   <arg name="leader" default="" description="A leader arm's serial port."/>
   <arg name="config" default="" description="A YAML file of settings."/>
   <arg name="set" default="" description="Settings as KEY=VALUE, with spaces between them, such as device=cuda."/>
@@ -23,6 +24,7 @@
       <param name="steps" value="$(var steps)" type="str"/>
       <param name="seed" value="$(var seed)" type="str"/>
       <param name="demos" value="$(var demos)" type="str"/>
+      <param name="start_from" value="$(var from)" type="str"/>
       <param name="until" value="$(var until)" type="str"/>
       <param name="stop_at_success" value="$(var stop_at_success)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>

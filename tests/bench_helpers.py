@@ -7,9 +7,11 @@ import numpy as np
 
 from sparse_robot.arm.so101.kinematics import So101Kinematics
 from sparse_robot.errors import Halted, SceneLost
-from sparse_robot.runtime.rehearsal import fast_connection, make_bench
+from sparse_robot.rig.config_file import as_yaml
+from sparse_robot.rig.connection import Keeping
+from sparse_robot.runtime.rehearsal import fast_connection, make_bench, ready_rig
 from sparse_robot.runtime.resolve import resolve_settings
-from sparse_robot.runtime.robots import Keeping, open_env
+from sparse_robot.runtime.robots import open_env
 from sparse_robot.sim.emulator.faults import inject
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.catalog import make_task
@@ -19,8 +21,9 @@ class Rehearsal:
     def __init__(self, folder, task="relocate", calibration=None):
         self.folder, self.task, self.bench = folder, make_task(task), make_bench(task, 0, calibration)
         (folder / "port.json").write_text(json.dumps(self.bench.calibration()))
-        self.connection = fast_connection(self.bench, str(folder / "port"))
-        self.connection = self.connection._replace(clock=self)
+        self.connection = fast_connection(self.bench)._replace(clock=self)
+        self.config = folder / "ready.yaml"
+        self.config.write_bytes(as_yaml({"rig": ready_rig(self.bench, str(folder / "port"))}))
         self.is_halted = False
         self.told, self.notes, self.stopping, self.void_steps = [], [], False, 0
         self.rng = np.random.default_rng(0)
@@ -40,7 +43,7 @@ class Rehearsal:
 
     @contextlib.contextmanager
     def opened(self, *assignments):
-        settings = resolve_settings({"robot": "so101"}, None, assignments)
+        settings = resolve_settings({"robot": "so101"}, self.config, assignments)
         keeping = Keeping(lambda: self.stopping, self.told.append, self.folder)
         with open_env(settings, self.task, False, keeping, self.connection) as self.env:
             yield self.env
@@ -77,7 +80,7 @@ class Rehearsal:
         raise AssertionError("the demonstrator failed")
 
     def joints(self):
-        return np.array([servo.angle for servo in self.bench.servos])
+        return self.bench.angles()
 
     def tool(self):
         return So101Kinematics().tool_position(self.joints().tolist())

@@ -33,10 +33,10 @@ def earl_demos():
 def train(tmp_path):
     """Trains in this process, as the command does. `quick` leaves out most of pre-training and all evaluation."""
 
-    def run(*assignments, out="run", quick=True, should_stop=lambda: False, options=None, **flags):
+    def run(*assignments, out="run", quick=True, should_stop=lambda: False, options=None, config=None, **flags):
         folder = RunFolder(tmp_path / out)
         sets = [*(QUICK if quick else ["video=false"]), *assignments]
-        prepared = prepare(resolve_settings(flags, None, sets, folder.stored_settings()), folder)
+        prepared = prepare(resolve_settings(flags, config, sets, folder.stored_settings()), folder)
         return folder, lockstep.train(prepared, folder, should_stop=should_stop, **(options or {})).summary
 
     yield run

@@ -7,20 +7,26 @@ import typer
 
 import sparse_robot
 from sparse_robot.cli.deploy import deploy
+from sparse_robot.cli.doctor import doctor
 from sparse_robot.cli.emulate import emulate
 from sparse_robot.cli.eval import evaluate
 from sparse_robot.cli.record import record
+from sparse_robot.cli.setup import setup
 from sparse_robot.cli.teleop import teleop
 from sparse_robot.cli.train import train
+from sparse_robot.cli.tray import tray
 from sparse_robot.errors import UserError, explaining_missing_extras
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(setup)
+app.command()(doctor)
 app.command()(train)
 app.command("eval")(evaluate)
 app.command()(deploy)
 app.command()(record)
 app.command()(teleop)
 app.command()(emulate)
+app.command()(tray)
 
 
 @app.callback(invoke_without_command=True)

@@ -22,8 +22,8 @@ _POLL_S = 0.01
 
 
 def record(
-    out: Annotated[Path, typer.Option(help="The .npz file to write. One that exists is added to.")],
     task: Annotated[str | None, typer.Argument(help="relocate (the default), push, tabletop, or module:Id.")] = None,
+    out: Annotated[Path, typer.Option(help="The file to write. One that exists is added to.")] = Path("demos.npz"),
     count: Annotated[int, typer.Option(help="How many the file should hold each way.")] = 5,
     seed: Annotated[int, typer.Option(help="Chooses the twin's start.")] = 0,
     gui: Annotated[bool, typer.Option("--gui", help="Show the twin in a window.")] = False,
@@ -37,7 +37,7 @@ def record(
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
-    """Demonstrate a task and its undoing in the twin or on an arm, with keys, a gamepad or a leader arm."""
+    """Demonstrate a task and its undoing with keys, a gamepad or a leader arm: on rig.yaml's arm, or in the twin."""
     import numpy as np
 
     from sparse_robot.advice.controls import Controls
@@ -46,17 +46,20 @@ def record(
     from sparse_robot.arm.clock import Ticker
     from sparse_robot.cli.screen import Screen
     from sparse_robot.experience.records import BACKWARD, FORWARD
+    from sparse_robot.rig.config_file import RIG_FILE
+    from sparse_robot.rig.connection import Connection, Keeping, open_leader
     from sparse_robot.runtime.interrupts import stop_request
     from sparse_robot.runtime.recording import Recorder
     from sparse_robot.runtime.resolve import resolve_settings
-    from sparse_robot.runtime.robots import Keeping, open_env, open_leader
-    from sparse_robot.tasks.catalog import make_task
+    from sparse_robot.runtime.robots import open_env
 
     if count < 1 or seed < 0:
         raise UserError(f"--count must be at least 1 and --seed at least 0, but they are {count} and {seed}.")
     flags = {"task": task, "rig.leader_port": leader} | robot_flags(robot, port, calibration)
-    settings = resolve_settings(flags, config, assignments or ())
-    rules, should_stop = make_task(settings.task), stop_request(second_ends=settings.robot == "twin")
+    settings = resolve_settings(
+        flags, config, assignments or (), default_robot="so101" if RIG_FILE.exists() else "twin"
+    )
+    rules, should_stop = settings.make_task(), stop_request(second_ends=settings.robot == "twin")
     with contextlib.ExitStack() as stack:
         if ros:
             stack.enter_context(joined(namespace, network))
@@ -77,8 +80,8 @@ def record(
                 raise Halted("It was stopped.")
 
         clock = _ListeningClock(listen)
-        keeping = Keeping(lambda: should_stop() or QUIT in words, screen.tell, out.parent, clock)
-        env = stack.enter_context(open_env(settings, rules, gui, keeping))
+        keeping = Keeping(lambda: should_stop() or QUIT in words, screen.tell, out.parent, is_attended=True)
+        env = stack.enter_context(open_env(settings, rules, gui, keeping, Connection(clock)))
         recorder = Recorder(env, out.expanduser(), np.random.default_rng([seed, *b"record"]), screen.tell)
         controls.on_touch = recorder.takeover.feel
         stack.callback(lambda: screen.tell(recorder.tally()))

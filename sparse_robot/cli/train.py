@@ -19,7 +19,11 @@ def train(
     steps: Annotated[int | None, typer.Option(help="The run's total in steps.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same run. 0 by default.")] = None,
     demos: Annotated[
-        str | None, typer.Option(help="A file, a run's folder, or how many scripted ones each way. 5 by default.")
+        str | None,
+        typer.Option(help="A file, a run's folder, or how many scripted ones each way. 5, or on an arm demos.npz."),
+    ] = None,
+    start_from: Annotated[
+        str | None, typer.Option("--from", metavar="RUN", help="Start with this run's weights and last successes.")
     ] = None,
     until: Annotated[str | None, typer.Option(metavar="HH:MM", help="End at this local time.")] = None,
     stop_at_success: Annotated[float | None, typer.Option(help="End once success stays at this, 0 to 1.")] = None,
@@ -37,7 +41,8 @@ def train(
 
     folder = RunFolder(out)
     flags = {"task": task, "method": method, "minutes": minutes, "steps": steps, "seed": seed, "demos": demos}
-    flags |= {"until": until, "stop_at_success": stop_at_success} | robot_flags(robot, port, calibration)
+    flags |= {"until": until, "stop_at_success": stop_at_success, "start_from": start_from}
+    flags |= robot_flags(robot, port, calibration)
     settings = resolve_settings(flags, config, assignments or (), folder.stored_settings())
 
     from sparse_robot.cli.progress import Progress

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from sparse_robot.cli.screen import tell
-from sparse_robot.errors import UserError
 
 
 def tray(
@@ -17,10 +16,9 @@ def tray(
     """Write a task's tray as a card template (PDF) and as parts for a 3D printer (STL)."""
     from sparse_robot.rig.templates.folder import write_templates
     from sparse_robot.tasks.catalog import make_task
-    from sparse_robot.tasks.tray import TrayTask
+    from sparse_robot.tasks.tray import as_tray_task
 
-    if not isinstance(rules := make_task(task), TrayTask):
-        raise UserError(f"{rules.name} has no tray. Choose relocate or push.")
+    rules = as_tray_task(make_task(task))
     template, *parts = write_templates(rules.scene, rules.name, out.expanduser(), overwrite)
     tell(f"Wrote {template}. Print it at actual size; a 3D-printed tray needs only page 1.")
     tell(f"Wrote {len(parts)} STL parts beside it. docs/build.md says how to build either tray.")

@@ -12,7 +12,7 @@ from sparse_robot.nodes.base import IDLE_S, GraphNode
 from sparse_robot.nodes.inputs import Inputs
 from sparse_robot.nodes.session import Latch
 from sparse_robot.nodes.stop_button import StopButton
-from sparse_robot.runtime.robots import open_leader
+from sparse_robot.rig.connection import open_leader
 
 _MOST_SIGNALS_A_SECOND = 50
 

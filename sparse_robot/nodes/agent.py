@@ -3,7 +3,7 @@
 import contextlib
 import gc
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sparse_robot.advice.takeover import Takeover, Touch
 from sparse_robot.experience.records import Record, Step
@@ -23,6 +23,7 @@ class AgentNode(GraphNode, ABC):
 
     actor: Actor
     world: RemoteWorld
+    keep_success: Callable[[int, bytes], None] | None = None
 
     def run(self) -> None:
         use_one_thread()
@@ -38,7 +39,7 @@ class AgentNode(GraphNode, ABC):
             run, log = self.open_run(stack)
             self.node.create_timer(1.0, lambda: self.repeat(topics.RUN))
             self.world = RemoteWorld(self, run.task, self._may_move, self.takeover.seconds_to_change)
-            self.actor = Actor(run.settings, run.choices, self.world, log, self.takeover)
+            self.actor = Actor(run.settings, run.choices, self.world, log, self.takeover, self.keep_success)
             stack.callback(self.actor.commit)
             stack.callback(self._count_reset)
             self.receive(topics.SIGNAL, wire.FeedbackNotice, lambda notice: self.actor.hear_feedback(notice.signal))
@@ -59,8 +60,8 @@ class AgentNode(GraphNode, ABC):
         """Why no step may be taken now."""
 
     def announce(self, settings: RunSettings, folder: str, total_steps: int | None, scorers: list[str]) -> None:
-        robot = settings.model_dump(mode="json", include={"robot", "rig"})
-        details = {"task": settings.task, "folder": folder, "total_steps": total_steps, "scorers": scorers}
+        robot = settings.model_dump(mode="json", include={"task", "robot", "rig", "sensor", "randomise"})
+        details = {"folder": folder, "total_steps": total_steps, "scorers": scorers}
         self.send(topics.RUN, wire.RunNotice, robot=robot, **details)
 
     def after_step(self, records: Sequence[Record]) -> None:

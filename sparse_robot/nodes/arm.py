@@ -1,5 +1,6 @@
 """The `arm` node: hosts the task and its safety gate, and owns the tick. It needs no torch."""
 
+import base64
 import gc
 import secrets
 import time
@@ -13,12 +14,12 @@ from sparse_robot.errors import BadMessage, Halted, SceneLost, UserError
 from sparse_robot.nodes import topics, wire
 from sparse_robot.nodes.arm_state import StatePublisher
 from sparse_robot.nodes.base import IDLE_S, STALE_S, Every, GraphNode
-from sparse_robot.nodes.physical_arm import NodeClock, attend
+from sparse_robot.nodes.physical_arm import attend, connection
 from sparse_robot.nodes.session import Latch
+from sparse_robot.rig.connection import Keeping
 from sparse_robot.rig.settings import as_path
-from sparse_robot.runtime.robots import Keeping, open_env
+from sparse_robot.runtime.robots import open_env
 from sparse_robot.runtime.world import TwinSettings
-from sparse_robot.tasks.catalog import make_task
 from sparse_robot.tasks.on_arm import ArmEnv
 
 
@@ -43,12 +44,12 @@ class ArmNode(GraphNode):
         self._state = StatePublisher(self)
 
         notice = self.wait_for_run()
-        task, where = make_task(notice.task), notice.where()
+        task = (where := notice.where()).make_task()
         self._parameters.check_fits(where.robot)
         self._ticker, self._park_after_s = Ticker(task.period_s, self._parameters.speed), where.rig.park_after_s
-        keeping = Keeping(self.should_stop, self.log.warning, as_path(notice.folder), NodeClock(self, self._stopped))
+        keeping = Keeping(self.should_stop, self.log.warning, as_path(notice.folder))
         try:
-            with open_env(where, task, self._parameters.gui, keeping) as self._env:
+            with open_env(where, task, self._parameters.gui, keeping, connection(self, self._stopped)) as self._env:
                 self._arm = self._env if isinstance(self._env, ArmEnv) else None
                 self.receive(topics.COMMAND, wire.Command, self._hear)
                 self._report()
@@ -149,6 +150,7 @@ class ArmNode(GraphNode):
                 raise UserError(f"{self._env.task.name} gave readings that are not finite, so the run stopped.")
             self._scene_size = len(scene)
             fields |= {"readings": self._readings.tolist(), "scene": scene.tolist()}
+            fields["evidence"] = base64.b64encode(self._env.evidence() or b"").decode()
         self._reported_at = time.monotonic()
         fields |= {"lockstep": not self._parameters.speed, "physical": bool(self._arm), "notes": self._env.take_notes()}
         self.send(topics.RESULT, wire.Result, boot=self._boot, turn=self._turn, **fields)

@@ -44,6 +44,9 @@ def ros(arguments: Sequence[str] = ()) -> Iterator[None]:
             f"This needs ROS 2, which {sys.executable} cannot import: {str(error).splitlines()[0]}. With Jazzy "
             "installed, source its setup.bash and run `make ros-venv`. Without it, run `pip install '.[ros]'`."
         ) from error
+    if rclpy.ok():  # whoever started it ends it
+        yield
+        return
     if not is_open():
         os.environ.update(closed_environment())
     # rclpy's own handlers end the context before a node can save.

@@ -1,11 +1,16 @@
 """What the `arm` node does beyond the twin's needs when its arm is physical."""
 
+import contextlib
 import time
 
 from sparse_robot.errors import Halted, SceneLost
+from sparse_robot.nodes import topics
 from sparse_robot.nodes.base import GraphNode
 from sparse_robot.nodes.session import Latch
+from sparse_robot.nodes.topic_camera import TopicCamera
+from sparse_robot.rig.connection import Connection, OpenCamera
 from sparse_robot.tasks.on_arm import ArmEnv
+from sparse_robot.vision.settings import CameraSettings
 
 
 class NodeClock:
@@ -23,6 +28,16 @@ class NodeClock:
                 return
             self._node.spin(left_s)
         raise Halted("It was stopped.")
+
+
+def connection(node: GraphNode, stopped: Latch) -> Connection:
+    """The `camera` node has the device, so the frames come from a topic either way."""
+
+    def camera(settings: CameraSettings) -> OpenCamera:
+        source = settings.named_source()
+        return contextlib.nullcontext(TopicCamera(node, source if settings.is_topic else topics.FRAMES.name))
+
+    return Connection(NodeClock(node, stopped), camera=camera)
 
 
 def attend(env: ArmEnv, is_stopped: bool, silent_s: float, park_after_s: float) -> None:

@@ -1,5 +1,6 @@
 """The `arm` node, as the world of the agent's actor."""
 
+import base64
 import time
 from collections.abc import Callable
 from typing import Any
@@ -52,6 +53,9 @@ class RemoteWorld:
 
     def snapshot(self) -> Array:
         return self._scene
+
+    def evidence(self) -> bytes | None:
+        return base64.b64decode(self._results[-1].evidence) or None
 
     def begin(self) -> Array:
         return self._enter({"kind": "begin"})

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, Twist, TwistStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import Image, JointState, Joy
+from sensor_msgs.msg import CompressedImage, Image, JointState, Joy
 from std_msgs.msg import Bool, Float32, String, UInt8MultiArray
 
 _LATCHED = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -40,6 +40,7 @@ ROBOT_DESCRIPTION = Topic("robot_description", String, _LATCHED)
 OBJECT_POSE = Topic("object_pose", PoseStamped, _QUEUED)
 HAND_POSE = Topic("hand_pose", PoseStamped, _QUEUED)
 IMAGE = Topic("image", Image, LATEST)
+FRAMES = Topic("image/compressed", CompressedImage, LATEST)
 DIAGNOSTICS = Topic("diagnostics", DiagnosticArray, _QUEUED)
 STOPPED = Topic("stopped", Bool, _LATCHED)
 PHASE = Topic("phase", String, _LATCHED)

@@ -29,6 +29,7 @@ class TrainingParameters(RobotParameters):
     steps: int | None = Field(None, description="The run's total in steps.")
     seed: int | None = Field(None, description="Of the run.")
     demos: str | None = Field(None, description="A file, a run's folder, or how many scripted ones each way.")
+    start_from: str | None = Field(None, description="A run whose weights and last successes to start with.")
     until: str | None = Field(None, description="End at this local time, HH:MM.")
     stop_at_success: float | None = Field(None, description="End once success stays at this, 0 to 1.")
 
@@ -49,6 +50,7 @@ class TrainingAgent(AgentNode):
         stack.enter_context(folder.claimed("actor"))
         stack.enter_context(folder.explaining_faults())
         store(run, folder)
+        self.keep_success = folder.keep_success
         log = stack.enter_context(contextlib.closing(RunLog(folder.log)))
         self._total = run.settings.total_steps(run.task.period_s, default_minutes=None)
         scorers = [name for name, choice in run.choices.items() if issubclass(choice.kind, Scorer)]

@@ -50,11 +50,10 @@ class Envelope(BaseModel):
 class RunNotice(Envelope):
     """From the agent, once the run's folder is ready."""
 
-    task: str
     folder: str
     total_steps: Count | None
     scorers: list[str]  # the parts that the classifier node fits
-    robot: dict[str, Any]  # the settings `robot` and `rig`
+    robot: dict[str, Any]  # the settings that say what the life is lived on
 
     def where(self) -> RunSettings:
         return RunSettings.parse(self.robot)
@@ -94,6 +93,7 @@ class Result(Envelope):
     action: list[Share] = []
     readings: list[float] = []  # none while there is no scene
     scene: list[float] = []
+    evidence: str = Field("", pattern=r"^([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$")  # a JPEG
 
 
 class TouchNotice(Envelope):

@@ -1,7 +1,7 @@
 """The actor's side: drives one task through one unbroken life, a step at a time."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -39,9 +39,10 @@ class Actor:
         world: World,
         log: RunLog,
         takeover: Takeover | None = None,
+        keep_success: Callable[[int, bytes], None] | None = None,
     ) -> None:
         self._settings, self._world, self._log, self._task = settings, world, log, world.task
-        self._takeover = takeover or Takeover()
+        self._takeover, self._keep_success = takeover or Takeover(), keep_success
         self.history = History(self._task)
         for record in log.records():
             self.history.add(record)
@@ -165,6 +166,8 @@ class Actor:
 
         forward = self.history.forward_segment
         success = reached if segment.phase == FORWARD else bool(forward and task.reached(after, forward.goal))
+        if terminated and segment.phase == FORWARD and self._keep_success and (frame := self._world.evidence()):
+            self._keep_success(self.history.steps, frame)
         self._note(Step(self.history.steps, segment, before, choice.action, after, chooser, terminated, ended, success))
 
     def _open_segment(self) -> tuple[Plan, Segment]:

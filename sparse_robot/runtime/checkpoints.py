@@ -10,8 +10,8 @@ import safetensors.torch
 from torch import Tensor
 
 from sparse_robot.errors import UserError
+from sparse_robot.files import write_whole
 from sparse_robot.runtime.resolve import fixed_settings
-from sparse_robot.runtime.run_folder import write_whole
 from sparse_robot.runtime.settings import RunSettings
 
 
@@ -27,6 +27,11 @@ def save_checkpoint(path: Path, tensors: dict[str, Tensor], state: dict[str, Any
     digests = {name: _digest(tensor) for name, tensor in tensors.items()}
     notes = {"owner": fixed_settings(settings), "digests": digests, "state": state}
     write_whole(path, safetensors.torch.save(tensors, {"sparse_robot": json.dumps(notes)}))
+
+
+def tensor_names(path: Path) -> list[str]:
+    with safetensors.safe_open(path, "pt") as file:
+        return list(file.keys())
 
 
 def load_checkpoint(path: Path, tensors: dict[str, Tensor], settings: RunSettings) -> dict[str, Any]:

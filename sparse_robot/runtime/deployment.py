@@ -12,10 +12,11 @@ from sparse_robot.experience.run_log import RunLog
 from sparse_robot.learning.seams import ActionFilter
 from sparse_robot.methods.deploy import Deploy
 from sparse_robot.methods.unstuck import Unstuck
+from sparse_robot.rig.connection import Keeping
 from sparse_robot.runtime.actor import Actor, Bundle
 from sparse_robot.runtime.parts import PartChoice, choose_parts
 from sparse_robot.runtime.preparation import Prepared
-from sparse_robot.runtime.robots import Keeping, open_env
+from sparse_robot.runtime.robots import open_env
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
 from sparse_robot.runtime.world import LocalWorld, TwinSettings

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sparse_robot.errors import UserError
+from sparse_robot.files import write_json
 from sparse_robot.learning.policy import Policy
 from sparse_robot.runtime.best_policy import BestPolicy, probe_score
 from sparse_robot.runtime.checkpoints import load_checkpoint, save_checkpoint
 from sparse_robot.runtime.evaluation import evaluate
 from sparse_robot.runtime.learner import Learner
-from sparse_robot.runtime.run_folder import RunFolder, write_json
+from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
 from sparse_robot.tasks.task import TaskEnv
 

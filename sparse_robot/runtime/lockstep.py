@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from sparse_robot.experience.run_log import RunLog
+from sparse_robot.rig.connection import Connection, Keeping
 from sparse_robot.runtime.actor import Actor
 from sparse_robot.runtime.ending import Ending
 from sparse_robot.runtime.preparation import Prepared, store
-from sparse_robot.runtime.robots import Connection, Keeping, open_env
+from sparse_robot.runtime.robots import open_env
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.training import Training, use_one_thread
 from sparse_robot.runtime.world import LocalWorld
@@ -48,7 +49,7 @@ def train(
         log = stack.enter_context(contextlib.closing(RunLog(folder.log)))
         training.start(log.length())
         training.hear(log.records())
-        actor = Actor(run.settings, run.choices, LocalWorld(env), log)
+        actor = Actor(run.settings, run.choices, LocalWorld(env), log, keep_success=folder.keep_success)
 
         def is_finished() -> bool:
             is_long_enough = total is not None and actor.history.steps >= total

@@ -5,9 +5,9 @@ import itertools
 from pathlib import Path
 from typing import Any
 
+from sparse_robot.files import replacing, write_whole
 from sparse_robot.learning.policy import Policy
 from sparse_robot.runtime.evaluation import episode
-from sparse_robot.runtime.run_folder import replacing, write_whole
 
 _FILMED_EPISODES = 3
 _MAX_FRAMES = 150
@@ -35,20 +35,21 @@ def draw_curve(summary: dict[str, Any], period_s: float, path: Path) -> None:
 
 def film(policy: Policy, path: Path) -> None:
     """The first evaluation episodes in real time. A task that cannot render has no film."""
-    import cv2
-
     with policy.task.make_env("rgb_array") as env:
         steps = itertools.chain.from_iterable(episode(env, policy.act, 0, number) for number in range(_FILMED_EPISODES))
         frames: list[Any] = []
         for done in itertools.islice(steps, _MAX_FRAMES):
             frames += [env.render()] * (5 if done else 1)
-    if frames[0] is None:
-        return
-    height, width = frames[0].shape[:2]
+    if frames[0] is not None:
+        write_video(path, [frame[..., ::-1] for frame in frames], policy.task.period_s)
+
+
+def write_video(path: Path, bgr_frames: list[Any], period_s: float) -> None:
+    import cv2
+
+    height, width = bgr_frames[0].shape[:2]
     with replacing(path) as unfinished:
-        writer = cv2.VideoWriter(
-            str(unfinished), cv2.VideoWriter.fourcc(*"mp4v"), 1 / policy.task.period_s, (width, height)
-        )
-        for frame in frames:
-            writer.write(cv2.cvtColor(frame, cv2.COLOR_RGB2BGR))
+        writer = cv2.VideoWriter(str(unfinished), cv2.VideoWriter.fourcc(*"mp4v"), 1 / period_s, (width, height))
+        for frame in bgr_frames:
+            writer.write(frame.copy())
         writer.release()

@@ -7,11 +7,12 @@ from pathlib import Path
 from sparse_robot.errors import UserError
 from sparse_robot.experience import demonstration_files
 from sparse_robot.experience.demonstrations import Demonstration, scripted_demonstrations
+from sparse_robot.files import write_whole
+from sparse_robot.runtime import head_start
 from sparse_robot.runtime.parts import PartChoice, check_needs, choose_parts, with_defaults
 from sparse_robot.runtime.resolve import fixed_settings
-from sparse_robot.runtime.run_folder import RunFolder, write_whole
+from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
-from sparse_robot.tasks.catalog import make_task
 from sparse_robot.tasks.task import Task
 
 
@@ -25,17 +26,25 @@ class Prepared:
 
 def prepare(settings: RunSettings, folder: RunFolder) -> Prepared:
     """Writes nothing, so a refusal leaves no trace."""
-    task = make_task(settings.task)
+    task = settings.make_task()
     choices = choose_parts(settings)
     settings = with_defaults(settings, choices)
     if _check_same_run(settings, folder) and (folder.demonstrations.exists() or folder.log.exists()):
         demonstrations = demonstration_files.load(folder.demonstrations, task)
-    elif isinstance(settings.demos, int):
-        demonstrations = scripted_demonstrations(task, settings.demos, settings.seed, settings.demo_spread)
     else:
-        demonstrations = demonstration_files.load(Path(os.path.expanduser(settings.demos)), task)
+        demonstrations = _gather(settings, task)
     check_needs(choices, demonstrations)
     return Prepared(settings, task, choices, demonstrations)
+
+
+def _gather(settings: RunSettings, task: Task) -> list[Demonstration]:
+    inherited = []
+    if settings.start_from:
+        head_start.check_fits(source := RunFolder(settings.start_from), settings)
+        inherited = head_start.last_successes(source) or demonstration_files.load(source.demonstrations, task)
+    if isinstance(settings.demos, int):
+        return inherited + scripted_demonstrations(task, settings.demos, settings.seed, settings.demo_spread)
+    return inherited + demonstration_files.load(Path(os.path.expanduser(settings.demos)), task)
 
 
 def store(run: Prepared, folder: RunFolder) -> None:
@@ -57,6 +66,9 @@ def _check_same_run(settings: RunSettings, folder: RunFolder) -> bool:
                 f"{folder.path} already holds a run whose {key} is {value!r}, not {new.get(key)!r}. "
                 "Leave the setting out to resume it, or choose another --out."
             )
+    if settings.robot != "twin" and stored.rig.emulated != settings.rig.emulated:
+        lived_on = "the emulator" if stored.rig.emulated else "a physical arm"
+        raise UserError(f"{folder.path} was lived on {lived_on}, and this rig is not. Start a new run --from it.")
     if added := settings.parts.keys() - stored.parts.keys():
         raise UserError(f"{folder.path} already holds a run without the part {min(added)!r}. Choose another --out.")
     return True

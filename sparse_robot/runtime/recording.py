@@ -16,7 +16,8 @@ from sparse_robot.errors import SceneLost, UserError
 from sparse_robot.experience import demonstration_files
 from sparse_robot.experience.demonstrations import Demonstration
 from sparse_robot.experience.records import BACKWARD, FORWARD
-from sparse_robot.runtime.run_folder import RunFolder, write_whole
+from sparse_robot.files import write_whole
+from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.tasks.task import GRIP_STEPS, Script, TaskEnv
 
 _OPPOSITE = {FORWARD: BACKWARD, BACKWARD: FORWARD}

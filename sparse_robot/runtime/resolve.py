@@ -6,9 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparse_robot import yaml_files
 from sparse_robot.errors import UserError
 from sparse_robot.resources import resource_path
-from sparse_robot.runtime import yaml_files
+from sparse_robot.rig.config_file import MEASURED, find_rig_file
+from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
 
 Flat = dict[str, Any]
@@ -17,7 +19,10 @@ Flat = dict[str, Any]
 _LENGTH_KEYS = ("steps", "minutes")
 _FOR_ONE_SITTING = ("until", "stop_at_success")
 _FREE_ON_RESUME = {*_LENGTH_KEYS, *_FOR_ONE_SITTING, "rig", "video", "device", "checkpoint_steps", "evaluation"}
+_GROUPS = ("learner", "evaluation", "rig", "rig.camera", "objectives", "parts")
+_INHERITED = {"task", "method", "learner", "objectives", "parts"}
 _MAX_INCLUDE_DEPTH = 10
+DEMONSTRATIONS_FILE = "demos.npz"
 
 
 def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
@@ -27,7 +32,7 @@ def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
                 yield f"{prefix}{key}.ends_on_success", True  # an empty group would leave no trace
             elif isinstance(value, dict):
                 yield from flatten(value, f"{prefix}{key}.").items()
-            elif value is not None or f"{prefix}{key}" not in ("learner", "evaluation", "rig", "objectives", "parts"):
+            elif value is not None or f"{prefix}{key}" not in _GROUPS:
                 yield f"{prefix}{key}", value
 
     return dict(leaves())
@@ -38,7 +43,7 @@ def fixed_settings(settings: RunSettings) -> Flat:
     return flatten(settings.model_dump(mode="json", exclude=_FREE_ON_RESUME))
 
 
-def _nest(flat: Flat) -> dict[str, Any]:
+def nest(flat: Flat) -> dict[str, Any]:
     nested: dict[str, Any] = {}
     for key, value in flat.items():
         *groups, name = key.split(".")
@@ -52,7 +57,7 @@ def _nest(flat: Flat) -> dict[str, Any]:
 
 
 def _override(base: Flat, changes: Flat) -> Flat:
-    """Changed keys move to the end, where `_nest` lets them win. Either length replaces the other."""
+    """Changed keys move to the end, where `nest` lets them win. Either length replaces the other."""
     if all(changes.get(key) is not None for key in _LENGTH_KEYS):
         raise UserError("Give steps or minutes, not both.")
     replaced = {*changes, *(_LENGTH_KEYS if changes.keys() & set(_LENGTH_KEYS) else ())}
@@ -111,18 +116,45 @@ def _drop_parts(flat: Flat, must_exist: bool) -> Flat:
     return flat
 
 
+def given_settings(flags: Flat, config: Path | None, assignments: Sequence[str]) -> Flat:
+    given = _override({}, flatten(yaml_files.read_mapping(config)) if config else {})
+    given = _override(given, {key: value for key, value in flags.items() if value is not None})
+    for assignment in assignments:
+        given = _override(given, _read_assignment(assignment))
+    return given
+
+
+def _inherited(given: Flat) -> RunSettings | None:
+    """What a run starts with if it starts from another."""
+    if not (source := RunSettings.parse({"start_from": given.get("start_from")}).start_from):
+        return None
+    return RunSettings.parse(RunFolder(source).settings().model_dump(mode="json", include=_INHERITED) | {"demos": 0})
+
+
+def _rig_file(given: Flat, stored: RunSettings | None) -> Flat:
+    """A config that has a rig of its own takes its place. Of a run that exists, it changes only the rig."""
+    if any(key.startswith("rig.ranges") for key in given):
+        return {}
+    path = find_rig_file(str(given.get("rig.port") or (stored and stored.rig.port) or ""))
+    values = flatten(yaml_files.read_mapping(path)) if path else {}
+    return {key: value for key, value in values.items() if key.startswith("rig.") or not stored}
+
+
 def resolve_settings(
     flags: Flat,
     config: Path | None = None,
     assignments: Sequence[str] = (),
     stored: RunSettings | None = None,
     default_method: str = RunSettings().method,
+    default_robot: str = "twin",
 ) -> RunSettings:
     """With `stored`, whatever is not given stays as that run has it, even if the defaults have since changed."""
-    given = _override({}, flatten(yaml_files.read_mapping(config)) if config else {})
-    given = _override(given, {key: value for key, value in flags.items() if value is not None})
-    for assignment in assignments:
-        given = _override(given, _read_assignment(assignment))
+    given, is_new = given_settings(flags, config, assignments), stored is None
+    stored = stored or _inherited(given)
+    robot, measured = given.get("robot", default_robot if is_new or not stored else stored.robot), {}
+    if robot == "so101":
+        recorded = {"demos": DEMONSTRATIONS_FILE} if is_new and os.path.isfile(DEMONSTRATIONS_FILE) else {}
+        given = _override(recorded | (measured := _rig_file(given, stored)), given)
     method = RunSettings.parse({"method": given.get("method", stored.method if stored else default_method)}).method
     names = [name.strip() for name in ([method] if os.path.isfile(method) else method.split("+"))]
     if stored and method == stored.method:
@@ -131,9 +163,12 @@ def resolve_settings(
         forgotten = {*_FOR_ONE_SITTING, *(_LENGTH_KEYS if given.keys() & set(_FOR_ONE_SITTING) else ())}
         base = flatten(stored.model_dump(mode="json", exclude=forgotten)) | _merge_presets(own, given)
     else:
-        base = _merge_presets(names, given)
+        kept = stored.model_dump(mode="json", include={"task", "learner", "demos"}) if stored and is_new else {}
+        base = flatten(kept) | _merge_presets(names, given)
+    outdated = tuple(f"rig.{key}" for key in MEASURED if measured)
+    base = {key: value for key, value in base.items() if not key.startswith(outdated)}
     settings = RunSettings.parse(
-        _nest(_drop_parts(_override(base | {"method": method}, given), must_exist=stored is None))
+        nest(_drop_parts(_override(base | {"method": method, "robot": robot}, given), must_exist=stored is None))
     )
     if flags.get("rig.port") and settings.robot == "twin":
         raise UserError("A port was given, but the robot is the twin. Add --robot so101.")

@@ -10,45 +10,21 @@ import sqlite3
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import filelock
 
 import sparse_robot
 from sparse_robot.errors import UserError
 from sparse_robot.experience.demonstration_files import FILE_NAME
+from sparse_robot.files import write_json, write_whole
 from sparse_robot.runtime.settings import RunSettings
-from sparse_robot.tasks.catalog import make_task
 
 if TYPE_CHECKING:
     from sparse_robot.learning.policy import Policy
 
 FORMAT_VERSION = 1
-_UNFINISHED = ".unfinished-"
 _CANNOT_WRITE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO, errno.EACCES)
-
-
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A name to write to. Readers of `path` see the old file or the new one, whatever happens part-way."""
-    unfinished = path.with_name(_UNFINISHED + path.name)
-    try:
-        yield unfinished
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-
-
-def write_whole(path: Path, content: bytes, durable: bool = True) -> None:
-    with replacing(path) as unfinished, unfinished.open("wb") as file:
-        file.write(content)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
-
-
-def write_json(path: Path, values: dict[str, Any], durable: bool = True) -> None:
-    write_whole(path, (json.dumps(values, indent=1) + "\n").encode(), durable)
 
 
 class RunFolder:
@@ -60,6 +36,7 @@ class RunFolder:
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.summary = self.path / "summary.json"
         self.curve = self.path / "curve.png"
+        self.successes = self.path / "successes"
         self.video = self.path / "policy.mp4"
 
     def stored_settings(self) -> RunSettings | None:
@@ -106,6 +83,10 @@ class RunFolder:
                 raise UserError(f"The run folder {self.path} cannot be written: {error.strerror}.") from error
             yield
 
+    def keep_success(self, seq: int, jpeg: bytes) -> None:
+        self.successes.mkdir(exist_ok=True)
+        write_whole(self.successes / f"{seq:08}.jpg", jpeg, durable=False)
+
     def lock(self, role: str, wait_s: float = 0) -> filelock.BaseFileLock:
         return filelock.FileLock(self.path / f".{role}.lock", timeout=wait_s)
 
@@ -134,5 +115,5 @@ class RunFolder:
         from sparse_robot.learning.policy import Policy
         from sparse_robot.runtime.checkpoints import load_checkpoint
 
-        policy = Policy(make_task(settings.task), settings.learner)
+        policy = Policy(settings.make_task(), settings.learner)
         return policy, load_checkpoint(self.checkpoint, {names[checkpoint]: policy.weights}, settings)["steps"]

@@ -7,8 +7,9 @@ from pydantic import Field, field_validator
 
 from sparse_robot.learning.settings import LearnerSettings, Objective
 from sparse_robot.rig.settings import RigSettings
-from sparse_robot.tasks.catalog import canonical_name
+from sparse_robot.tasks.catalog import canonical_name, make_task
 from sparse_robot.tasks.task import Task
+from sparse_robot.tasks.tray import as_tray_task
 from sparse_robot.validation import Settings
 
 MAX_SCRIPTED_DEMONSTRATIONS = 1000
@@ -29,6 +30,9 @@ class RunSettings(Settings):
     until: str | None = Field(None, description="End at this local time, HH:MM.")
     stop_at_success: float | None = Field(None, gt=0, le=1, description="End once three points in a row reach this.")
     robot: Literal["twin", "so101"] = Field("twin", description="What the life is lived on.")
+    sensor: Literal["ideal", "camera"] = Field("ideal", description="The twin's. An arm always has a camera.")
+    randomise: bool = Field(False, description="Whether the twin's physics and sensing keep changing.")
+    start_from: str | None = Field(None, description="A run whose weights and last successes this one starts with.")
     demos: int | str = Field(5, description="A file or run folder, or how many scripted ones each way.")
     demo_spread: float = Field(1.0, ge=0, le=1, description="The share of the start region that scripted ones use.")
     reset_seconds: float = Field(5.0, ge=0, description="What a reset adds to human_seconds.")
@@ -71,9 +75,16 @@ class RunSettings(Settings):
             raise ValueError("it should be a time on the 24-hour clock, such as 07:30")
         return until and str(until).strip()
 
+    def make_task(self) -> Task:
+        task = make_task(self.task)
+        if self.robot != "twin" or self.sensor != "ideal" or self.randomise:
+            task = as_tray_task(task)
+            task.sensor, task.randomise = self.sensor if self.robot == "twin" else "camera", self.randomise
+        return task
+
     def source(self, task: Task) -> str:
         """What the life's success figures are measured on."""
-        return task.source if self.robot == "twin" else "hardware" if self.rig.sensor else "emulator"
+        return task.source if self.robot == "twin" else "emulator" if self.rig.emulated else "hardware"
 
     def total_steps(self, period_s: float, default_minutes: float | None = 10) -> int | None:
         """None if the run has no length. With another way to end, there is no default."""

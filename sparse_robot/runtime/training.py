@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import torch
 
 from sparse_robot.experience.records import Record, Step
-from sparse_robot.runtime import pictures
+from sparse_robot.runtime import head_start, pictures
 from sparse_robot.runtime.keeper import Keeper
 from sparse_robot.runtime.learner import Learner
 from sparse_robot.runtime.preparation import Prepared
@@ -31,7 +31,9 @@ class Training:
         if logged_steps or self._folder.checkpoint.exists() or self._folder.summary.exists():
             self._trained = min(self.keeper.load(logged_steps), logged_steps)
         else:
-            self.learner.pretrain()
+            source = self._run.settings.start_from
+            if not (source and head_start.take_weights(RunFolder(source), self.learner.tensors())):
+                self.learner.pretrain()
             self.keeper.after_training()
 
     @property

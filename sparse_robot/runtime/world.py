@@ -42,6 +42,8 @@ class World(Protocol):
 
     def snapshot(self) -> Array: ...
 
+    def evidence(self) -> bytes | None: ...
+
     def take_notes(self) -> list[dict[str, Any]]: ...
 
     def perform(self, choose: Callable[[], Choice]) -> tuple[Choice, Array] | None:
@@ -67,6 +69,9 @@ class LocalWorld:
 
     def take_notes(self) -> list[dict[str, Any]]:
         return self._env.take_notes()
+
+    def evidence(self) -> bytes | None:
+        return self._env.evidence()
 
     def snapshot(self) -> Array:
         return self._env.snapshot()

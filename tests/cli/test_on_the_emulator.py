@@ -69,9 +69,9 @@ def test_record_on_an_arm_holds_it_on_space_and_deploy_then_parks_it(cli, tmp_pa
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--robot=so101"], "Name the arm's serial port"),
+        (["--robot=so101"], "Run `sparse-robot setup` here"),
         (["--robot=so101", "--port=nowhere"], "There is no port nowhere"),
-        (["tabletop", "--robot=so101", "--port=nowhere"], "no workspace box"),
+        (["tabletop", "--robot=so101", "--port=nowhere"], "no arm, tray and workspace box"),
         (["--port=arm"], "Add --robot so101"),
         (["--until=7pm"], "such as 07:30"),
         (["--stop-at-success=90"], "less than or equal to 1"),

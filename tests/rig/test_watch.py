@@ -82,8 +82,9 @@ def test_bad_replies_are_retried(rig, faults):
         ("block shoulder_pan 8", "stall", 0),
         ("latch gripper", "overload", 4),
         ("volts 5 30", "voltage", 29),
-        ("blind 2", "sensor", 1.5),
-        ("blind 60", "sensor", 59),
+        ("blind 2", "camera", 1.5),
+        ("freeze 4", "camera", 3),
+        ("lights 0.1 30", "dark", 29),
     ],
 )
 def test_it_mends_itself_and_takes_no_step_meanwhile(rig, fault, kind, away_s):
@@ -149,7 +150,11 @@ def test_one_false_spike_is_no_reason_to_rest(rig):
     [
         ("heat elbow_flex 67", "elbow_flex .id 3. reached 67 C", "is parked"),
         ("latch gripper", "switch its power off and on.*could not be mended in 20 s", "is parked"),
-        ("blind", "sensor has stopped", "is parked"),
+        ("blind", "gives no frames", "is parked"),
+        ("freeze", "is frozen", "is parked"),
+        ("lights 0", "Switch the lamp on", "is parked"),
+        ("bump 0 0.01", "camera or the tray has moved", "is parked"),
+        ("shove 0.008 0", "camera or the tray has moved", "is parked"),
         ("volts 5", "has 5.0 V", "is parked"),
         ("block shoulder_pan", "shoulder_pan .id 1.", "is not parked"),
         ("unplug 9999", "vanished", "is not parked"),
@@ -231,9 +236,13 @@ def test_help_is_waited_for_parked(rig):
         (["store gripper 3 5"], "", "gripper .id 6. is model 773, not an STS3215"),
         (["store gripper 18 28"], "", "single-turn"),
         (["volts 12"], "", "has 12.0 V, but is made for 4.0 to 8.0 V. Unplug"),
-        (["store wrist_flex 31 7"], "", "No calibration"),
+        (["store wrist_flex 31 7"], "", "of another arm.*wrist_flex"),
         (["store wrist_flex 31 7"], "rig.calibration={folder}/port.json", "of another arm.*wrist_flex"),
-        (["blind"], "", "sensor"),
+        (["blind"], "", "gives no frames"),
+        (["bump 0.01 0"], "", "has moved.*setup camera"),
+        ([], "rig.proved=null", "not passed its attended check"),
+        ([], "rig.offsets.elbow_flex=-0.1", "has changed.*setup check"),
+        ([], "rig.camera.lens.size=[640, 480]", "for images of 640 x 480, but the camera gives 320 x 240"),
         ([], "rig.workspace=[[0.2, 0, 0.05], [0.15, 0.05, 0.01]]", "not a box"),
         ([], "rig.workspace=[[0.15, -0.05, -0.01], [0.2, 0.05, 0.05]]", "reaches the table"),
         ([], "rig.workspace=[[150, -50, 10], [200, 50, 50]]", "unit is the metre"),
@@ -263,7 +272,9 @@ def test_training_logs_faults_and_rests_and_ends_at_the_time_of_day(rig, train):
     rig.bench.after(20, lambda: rig.inject("unplug 3"))
     rig.bench.after(40, lambda: rig.inject("heat shoulder_pan 56"))
     until = time.strftime("%H:%M", time.localtime(time.time() + 420))
-    folder, summary = train(robot="so101", until=until, demos=1, options={"connection": rig.connection})
+    folder, summary = train(
+        robot="so101", until=until, demos=1, config=rig.config, options={"connection": rig.connection}
+    )
     assert 360 <= rig.bench.now() < 445 and rig.is_parked() and folder.curve.exists()
     assert summary["watch"].keys() >= {"port", "heat", "cooling", "end"} and 200 < summary["cooling_seconds"] < 320
     assert summary["steps"] / 10 < rig.bench.now() - summary["cooling_seconds"] and summary["grasps"] > 0

@@ -3,6 +3,7 @@ import pytest
 
 from sparse_robot.arm.so101 import servo
 from sparse_robot.arm.tool import ToolController
+from sparse_robot.sim.object_sensor import ObjectSensor
 from sparse_robot.sim.soft_arm import servo_torque
 from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks.relocate import Relocate
@@ -64,22 +65,28 @@ def test_rotor_inertia_and_the_torque_and_speed_limits_shape_a_long_move(twin):
     assert roll.max() == pytest.approx(servo.FREE_SPEED_RAD_S, rel=0.03)
 
 
+def reader(twin):
+    sensor, rng = ObjectSensor(twin), np.random.default_rng(0)
+    return lambda: (sighting := sensor.read(rng, np.zeros(3), np.zeros(3), False)) and sighting.position
+
+
 def test_the_sensor_is_noisy_and_one_step_late(twin):
-    rng = np.random.default_rng(0)
-    assert twin.sensor.read(rng) is None
-    sightings = np.array([twin.sensor.read(rng) for _ in range(1000)])
+    read = reader(twin)
+    assert read() is None
+    sightings = np.array([read() for _ in range(1000)])
     assert sightings.mean(axis=0) == pytest.approx(CUBE, abs=3e-4)
     assert sightings.std(axis=0) == pytest.approx([0.002] * 3, rel=0.1)
     twin.arrange(POSE, CUBE + [0, 0, 0.05], 0)
-    twin.sensor.read(rng)
+    read()
     twin.arm.move(POSE)
     assert twin.object_position()[2] < 0.03
-    assert twin.sensor.read(rng)[2] > 0.05
+    assert read()[2] > 0.05
 
 
 def test_the_hand_hides_the_object(twin):
     twin.arrange(KINEMATICS.joints_for(CUBE + [-0.019, 0, 0], 0.3), CUBE, 0)
-    assert [twin.sensor.read(np.random.default_rng(0)) for _ in range(3)] == [None] * 3
+    read = reader(twin)
+    assert [read() for _ in range(3)] == [None] * 3
 
 
 @pytest.mark.parametrize("place", [(0.3, -0.05), (0.125, 0.05), (0.2, 0.16), (0.28, -0.14)])
