@@ -1,5 +1,7 @@
 """Scripted handling of the object, for `setup` and for placing an evaluation's starts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from sparse_robot.arm.so101.kinematics import JAW_CLOSED_RAD, JAW_HOLDING_RAD, JAW_OPEN_RAD
@@ -59,9 +61,13 @@ class Hand:
 
     def grip(self, closed: bool) -> None:
         """Slowly, as a quick jaw jolts the arm."""
-        for self._jaw in np.linspace(self._jaw, JAW_CLOSED_RAD if closed else JAW_OPEN_RAD, _JAW_STEPS).tolist():
-            self.step()
+        self._move_jaw(np.linspace(self._jaw, JAW_CLOSED_RAD if closed else JAW_OPEN_RAD, _JAW_STEPS).tolist())
         self.wait()
+
+    def _move_jaw(self, angles: Sequence[float]) -> None:
+        for angle in angles:
+            self._jaw = angle
+            self.step()
 
     def pick(self, place: Array) -> bool:
         """Returns whether the object came up."""
@@ -79,8 +85,7 @@ class Hand:
         """Returns where the joints say that the object now lies, or None if it was dropped on the way."""
         self._lower(place[0] - self._half_width_m, place[1] - self._aside_m)
         lies_at = self._tool.position[:2] + [self._half_width_m, self._aside_m] if self.is_holding else None
-        for self._jaw in _RELEASING_RAD:
-            self.step()
+        self._move_jaw(_RELEASING_RAD)
         self.step(np.array([-_CLEARANCE_M, 0, 0]))
         self.grip(closed=False)
         return lies_at

@@ -79,11 +79,7 @@ class _Referee:
         rng = np.random.default_rng(episode_seed(seed, number - 1))
         goal = self._task.forward_goal(rng)
         tool, start = self._task.draw_start(rng, 1.0)
-        while True:
-            with contextlib.suppress(SceneLost):
-                placed_by = "arm" if self._by_arm and self._arm_places(start, rng) else self._person_places(start)
-                readings = self._follow(self._way_to(tool, start), self._env.begin())
-                break
+        placed_by, readings = self._set_start(tool, start, rng)
         seen_start, frames = readings[at.OBJECT], [self._env.picture()]
         try:
             readings = self._attempt(readings, goal, frames)
@@ -97,6 +93,12 @@ class _Referee:
             | {"number": number, "placed_by": placed_by, "steps": len(frames) - 1, "clip": clip}
             | {"sensed": "success" if self._task.reached(readings, goal) else "failure"}
         )
+
+    def _set_start(self, tool: Array, start: Array, rng: np.random.Generator) -> tuple[str, Array]:
+        while True:
+            with contextlib.suppress(SceneLost):
+                placed_by = "arm" if self._by_arm and self._arm_places(start, rng) else self._person_places(start)
+                return placed_by, self._follow(self._way_to(tool, start), self._env.begin())
 
     def _attempt(self, readings: Array, goal: Goal, frames: list[Array | None]) -> Array:
         """A stall is the policy's own doing, so it fails the trial. Voiding it would flatter the policy."""

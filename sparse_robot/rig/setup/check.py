@@ -54,7 +54,8 @@ def _grasp(hand: Hand, spot: Array, count: int) -> str:
         raise UserError(f"{name} missed. Check the finger pads, and run `sparse-robot setup touch`, then `camera`.")
     if hand.put(spot) is None:
         raise UserError(f"{name} dropped the object. The finger pads need more grip: see docs/build.md.")
-    result = f"{name}: the object is seen {(off_m := np.linalg.norm(_find(hand)[:2] - spot)) * 1000:.1f} mm from where it was put."
+    off_m = np.linalg.norm(_find(hand)[:2] - spot)
+    result = f"{name}: the object is seen {off_m * 1000:.1f} mm from where it was put."
     if off_m > _MOST_MISPLACED_M:
         raise UserError(f"{result} Run `sparse-robot setup camera`.")
     return result

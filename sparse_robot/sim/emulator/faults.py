@@ -126,8 +126,8 @@ class Faults:
         self._twin().add_look_alike(np.array([x, y, 0.08]), _LOOK_ALIKE_RGBA)
 
     def place(self, x: float, y: float) -> None:
-        """Somebody puts the object there, in metres."""
-        self._twin().place_object(np.array([x, y, 0.02]))
+        """Somebody puts the object there, in metres, to within a millimetre or two."""
+        self._twin().place_object(owner.placing(np.array([x, y, 0.02]), self._bench.rng))
 
     def pose(self, pan: float, lift: float, elbow: float, flex: float, roll: float, gripper: float) -> None:
         """Somebody moves the joints there, in radians."""

@@ -13,10 +13,14 @@ _OFF_UPRIGHT_RAD = math.radians(6)
 SWEEP_S = 6.0
 
 
+def placing(place: Array, rng: np.random.Generator) -> Array:
+    return place + np.append(rng.normal(0, _OFF_THE_DOT_M, 2), 0)
+
+
 def touching(dot: Array, rng: np.random.Generator) -> Array:
     """Joint angles with the fixed finger's tip on a dot, the hand upright, and the jaw along the dot's line."""
     kinematics = So101Kinematics()
-    wanted = dot + np.append(rng.normal(0, _OFF_THE_DOT_M, 2), 0)
+    wanted = placing(dot, rng)
     turned = np.array([0, 0, 0, rng.normal(0, _OFF_UPRIGHT_RAD), rng.normal(0, _OFF_THE_LINE_RAD), 0])
     aim = wanted.copy()
     for _ in range(10):
