@@ -4,18 +4,21 @@ import argparse
 import contextlib
 import json
 import os
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 
+sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
+from workshop import Workshop
+
 from sparse_robot.advice.takeover import Touch
 from sparse_robot.arm.so101.kinematics import So101Kinematics
 from sparse_robot.errors import SceneLost, UserError
 from sparse_robot.experience.records import BACKWARD, FORWARD
 from sparse_robot.rig.connection import Keeping
-from sparse_robot.rig.person import StandIn
 from sparse_robot.runtime import lockstep
 from sparse_robot.runtime.evaluation import evaluate
 from sparse_robot.runtime.preparation import prepare
@@ -24,7 +27,6 @@ from sparse_robot.runtime.rehearsal import fast_connection, make_bench
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.runtime.robots import open_env
 from sparse_robot.runtime.run_folder import RunFolder
-from sparse_robot.runtime.setting_up import Setup
 from sparse_robot.sim.emulator.faults import inject
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.in_twin import truly_reached
@@ -35,11 +37,6 @@ from sparse_robot.vision.viewpoint import Viewpoint
 KEEPING = Keeping(lambda: False, lambda text: None)
 
 
-class Owner:
-    tell = staticmethod(lambda text: None)
-    allows = staticmethod(lambda question: True)
-
-
 def built(seed, pads=None):
     bench = make_bench("relocate", seed, as_built=True)
     if pads:
@@ -48,10 +45,7 @@ def built(seed, pads=None):
 
 
 def set_up(bench):
-    os.mkfifo("port.faults")
-    person = StandIn(Owner, lambda line: inject(bench, line), bench)
-    arguments = Owner, lambda port, owner: person, fast_connection(bench), lambda: False
-    Setup(Path("rig.yaml"), {"rig.port": "port"}, (), *arguments).run(None, False)
+    Workshop(bench, Path.cwd()).set_up()
 
 
 @contextlib.contextmanager

@@ -21,12 +21,20 @@ settings.load_profile("quick")
 QUICK = ("video=false", "evaluation.episodes=0", "learner.pretrain_updates=20")
 
 
+def _sample(name):
+    if not (path := ROOT.parent / "shared/samples" / name).exists():
+        pytest.skip(f"The sample {name} is not here")
+    return path
+
+
 @pytest.fixture
 def earl_demos():
-    path = ROOT.parent / "shared/samples/earl_tabletop_demos.npz"
-    if not path.exists():
-        pytest.skip("EARL's demonstrations are not here")
-    return path
+    return _sample("earl_tabletop_demos.npz")
+
+
+@pytest.fixture
+def camera_samples():
+    return _sample("camera")
 
 
 @pytest.fixture
