@@ -34,14 +34,16 @@ class Lookout:
 
     def frame(self, tool: Array) -> Frame:
         """At the working size."""
-        whole = fresh_frame(self._camera, self._clock)
-        check_size(self.viewpoint.lens, whole.size, "rig.camera.lens", f"Set the camera back to that. Or: {REDO}")
+        self.check_size(whole := fresh_frame(self._camera, self._clock))
         frame = Frame(whole.time, whole.working_image())
         self._landmarks.check_light(frame.image)
         self._check_is_live(frame, tool)
         if frame.time - self._in_place_at >= _LANDMARKS_EVERY_S:
             self._check_landmarks(frame)
         return frame
+
+    def check_size(self, frame: Frame) -> None:
+        check_size(self.viewpoint.lens, frame.size, "rig.camera.lens", f"Set the camera back to that. Or: {REDO}")
 
     def _check_is_live(self, frame: Frame, tool: Array) -> None:
         """A compressed stream may well repeat a still scene exactly, so only a moving arm gives a frozen one away."""
@@ -67,5 +69,5 @@ def open_eye(camera: Camera, clock: Clock, settings: CameraSettings, subject: Su
     if settings.colour is None:
         raise UserError("The object's colour is not known. Run `sparse-robot setup colour`.")
     lookout = Lookout(camera, clock, settings, subject)
-    first_frame(camera, clock)
+    lookout.check_size(first_frame(camera, clock))
     return Eye(lookout.frame, clock.now, Tracker(lookout.viewpoint, settings.colour, subject), settings.lag_s)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from sparse_robot.arm.so101.calibration import JointMap, load_calibration
 from sparse_robot.errors import UserError
+from sparse_robot.rig.settings import RigSettings
 from sparse_robot.runtime.rehearsal import make_bench
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared/samples/calibration"
@@ -63,7 +64,7 @@ def test_angles_by_hand(tmp_path, values):
 
 def test_an_unswept_wrist_needs_its_zero(tmp_path, values):
     calibration = load_calibration(saved(tmp_path, values, "wrist_roll", range_min=0, range_max=4095))
-    with pytest.raises(UserError, match="rig.offsets.wrist_roll"):
+    with pytest.raises(UserError, match="where wrist_roll's zero is"):
         JointMap(calibration, {}, ())
     assert JointMap(calibration, {"wrist_roll": 0.049}, ()).angles(np.full(6, 2047.5))[4] == 0.049
 
@@ -109,5 +110,6 @@ def test_lerobots_own_file_is_found_by_what_the_servos_hold(tmp_path, monkeypatc
     (tmp_path / "port.json").rename(folder / "mine.json")
     saved(folder, rig.bench.calibration(), homing_offset=3)
     monkeypatch.setenv("HF_HOME", str(tmp_path / "hub"))
-    with rig.opened() as env:
-        assert env.watch.arm.calibration.path == folder / "mine.json"
+    arm = rig.connection.follower(RigSettings(port=str(tmp_path / "port")))
+    arm.connect()
+    assert arm.calibration.path == folder / "mine.json"

@@ -21,7 +21,7 @@ START = np.array([0.25, 0.05, 0.1])
 
 def leader_on(bench, port):
     port.with_suffix(".json").write_text(json.dumps(bench.calibration()))
-    line = fast_connection(bench, str(port)).line
+    line = fast_connection(bench).line(str(port))
     return Leader(So101(Bus(line, bench, 0.02), bench, "leader", None, {}), bench, 0.12)
 
 
@@ -104,10 +104,10 @@ def test_swapped_ports_are_named_and_neither_arm_is_written_to(tmp_path):
     with pytest.raises(UserError, match="is the follower.*Swap the ports"):
         leader_on(rig.bench, tmp_path / "other")
     (tmp_path / "leader.json").write_text(json.dumps(leader.calibration()))
-    rig.connection = rig.connection._replace(line=fast_connection(leader, str(tmp_path / "leader")).line)
+    rig.connection = rig.connection._replace(line=fast_connection(leader).line)
     with (
         pytest.raises(UserError, match="is the leader.*Swap the ports"),
-        rig.opened(f"rig.calibration={tmp_path}/port.json"),
+        rig.opened(f"rig.port={tmp_path}/leader"),
     ):
         pass
     assert rig.bench.audit.writes == leader.audit.writes == 0

@@ -180,7 +180,7 @@ def test_the_command_replaces_a_changed_file_only_when_told(run, tmp_path):
 
 
 def test_refusals(run, tmp_path):
-    with pytest.raises(UserError, match="tabletop has no tray"):
+    with pytest.raises(UserError, match="tabletop has no arm, tray"):
         run("tabletop", "--out", tmp_path)
     (tmp_path / "file").touch()
     with pytest.raises(UserError, match="Cannot write to .*file"):
