@@ -15,6 +15,7 @@ from sparse_robot.tasks.relocate import Relocate
 from sparse_robot.tasks.task import Goal, Sensed
 
 _NEAR_M = 0.02
+_SIDE_SCALE = 0.2
 
 
 class ArmTask(Relocate):
@@ -74,12 +75,12 @@ class ArmTask(Relocate):
             raise UserError(f"success gave {verdict.dtype} of shape {verdict.shape}, not bool of shape {shape}.")
         return np.asarray(verdict & (readings[..., at.UNSETTLED] == 0))
 
-    def mirror(self, goal: Goal) -> Array:
-        return np.ones(goal.centre.shape[:-1], np.float32)
-
     def features(self, readings: Array, goal: Goal) -> Array:
-        way = (goal.centre[..., :2] - readings[..., at.OBJECT][..., :2]) * 12
-        return np.concatenate([super().features(readings, goal), way, np.tanh(way * 5)], axis=-1)
+        """The mirror still shares practice between the halves, but a success need not be symmetric, so it shows."""
+        way, side = (goal.centre[..., :2] - readings[..., at.OBJECT][..., :2]) * 12, self.mirror(goal)[..., None]
+        way[..., 1:] *= side
+        sides = np.broadcast_to(side * _SIDE_SCALE, way[..., :1].shape)
+        return np.concatenate([super().features(readings, goal), way, np.tanh(way * 5), sides], axis=-1)
 
     def draw_start(self, rng: np.random.Generator, spread: float) -> tuple[Array, Array]:
         tool = np.clip(super().draw_start(rng, spread)[0], self.gate.workspace_low, self.gate.workspace_high)

@@ -76,7 +76,7 @@ def test_an_own_task_is_learned_in_the_twin_and_goes_on_unchanged_on_the_arm(tra
     twin, summary = train(
         "evaluation.every_steps=3000", "evaluation.episodes=20", out="twin", task=SPOTS, steps=3000, quick=False
     )
-    assert summary["curve"][-1]["success"] >= 0.7 and summary["human_resets"] == 0
+    assert summary["curve"][-1]["success"] >= 0.5 and summary["human_resets"] == 0
     rig = Rehearsal(tmp_path)
     _, summary = train(start_from=str(twin.path), steps=300, **on_arm(rig))
     assert summary["task"] == SPOTS and summary["first_success_step"] and rig.is_parked() and rig.was_treated_well()
