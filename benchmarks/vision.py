@@ -60,6 +60,7 @@ def measure(policy, seed, episodes, look_alike, found):
                     vary_light(bench.camera.webcam, rng)
                 noise = rng.normal(0, 0.8, 4) * (number % 3 == 0)
                 readings = env.act(np.clip(policy.act(readings, env.goal, rng) + noise, -1, 1))
+                found["estimate"].append(1000 * np.linalg.norm(twin.object_position() - readings[at.OBJECT]))
                 if env.task.reached(readings, env.goal):
                     found["is_false"].append(not env.truly_reached(env.goal))
                     found["is_elsewhere"].append(np.linalg.norm(twin.object_position() - readings[at.OBJECT]) > 0.025)
@@ -83,7 +84,8 @@ def main():
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
             for seed in options.seeds:
                 measure(policy, seed, options.episodes, place, found)
-        figures = {key: np.nanpercentile(found[key], [50, 95]).round(2).tolist() for key in ("floor", "carried", "ms")}
+        spreads = ("floor", "carried", "estimate", "ms")
+        figures = {key: np.nanpercentile(found[key], [50, 95]).round(2).tolist() for key in spreads}
         figures |= {f"{key}_unseen": round(np.isnan(found[key]).mean(), 3) for key in ("floor", "carried")}
         figures |= {key: int(sum(found[key])) for key in ("episodes", "is_false", "is_elsewhere")}
         print(name, json.dumps(figures | {"claimed": len(found["is_false"]), "faults": found["faults"]}), flush=True)

@@ -11,7 +11,7 @@ from sparse_robot.vision.camera import Frame
 from sparse_robot.vision.sighting import Sighting
 from sparse_robot.vision.tracker import Find, Tracker
 
-_STILL_PIXELS = 2.0  # between two frames: about 3 mm
+_STILL_PIXELS, _STILL_FRAMES = 1.5, 3  # about 2 mm in 0.2 s. A cube that tips over is slow at first
 _REMEMBERED_STEPS = 20
 
 
@@ -33,22 +33,29 @@ class Eye:
         self._frame: Frame | None = None
         self._find: Find | None = None
         self._carried_by: Array | None = None
+        self._lay_at = deque[Array](maxlen=_STILL_FRAMES)  # in the last frames, if it was seen and free in them
 
     def picture(self) -> Array | None:
         return self._frame and self._frame.image
 
     def sight(self, tool: Array, is_holding: bool) -> Sighting | None:
         self._hands.append(_Hand(self._now(), tool, is_holding))
-        frame, earlier, is_resting = self._frames(tool), self._find, False
+        frame, is_resting = self._frames(tool), False
         if self._frame is None or frame.time != self._frame.time:
             self._frame, self._carried_by = frame, self._carrier_at(frame.time - self._lag_s)
             self._find = self._tracker.find(frame.image, self._carried_by)
-            if self._find and self._find.is_clear and earlier and self._carried_by is None and not is_holding:
-                is_resting = bool(np.abs(self._find.pixel - earlier.pixel).max() <= _STILL_PIXELS)
+            if self._find and self._carried_by is None and not is_holding:
+                self._lay_at.append(self._find.pixel)
+                is_resting = self._find.is_clear and self._has_lain_still()
+            else:
+                self._lay_at.clear()
         if self._find is None:
             return None
         since = tool - self._carried_by if is_holding and self._carried_by is not None else 0
         return Sighting(self._find.position + since, is_resting)
+
+    def _has_lain_still(self) -> bool:
+        return len(self._lay_at) == _STILL_FRAMES and bool(np.ptp(self._lay_at, axis=0).max() <= _STILL_PIXELS)
 
     def _carrier_at(self, time: float) -> Array | None:
         """A grip is noticed late and takes a step to open, so one at either neighbouring step counts."""

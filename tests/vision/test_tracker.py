@@ -62,6 +62,17 @@ def test_a_look_alike_is_not_taken_for_the_hidden_object(rig):
     assert [following.find(hidden, None) for _ in range(50)] == [None] * 50
 
 
+def test_a_look_alike_alone_is_not_the_object_and_a_closer_one_is_given_up_for_it(rig):
+    away, near_in_hue = np.array([0.7, 0.5, 0.0125]), (0.85, 0.17, 0.1, 1)
+    rig.inject("look_alike 0.2 0.08")
+    rig.bench.sleep(1)
+    following = tracker(rig)
+    assert following.find(frame(rig, away), None) is None
+    rig.bench.twin.add_look_alike(np.array([0.2, 0.035, 0.0125]), near_in_hue)
+    assert following.find(frame(rig, away), None).position[1] > 0
+    assert np.linalg.norm([following.find(frame(rig), None) for _ in range(8)][-1].position - CUBE) < 0.003
+
+
 @pytest.mark.parametrize("light", [(0.4, 0.4, 0.4), (0.85, 1, 1.15), (1.15, 1, 0.85)])
 def test_another_light_changes_little(rig, light):
     rig.bench.camera.webcam.light_bgr = np.array(light)
