@@ -2,6 +2,7 @@
 
 import json
 import signal
+import subprocess
 import time
 
 import pytest
@@ -64,6 +65,19 @@ def test_record_on_an_arm_holds_it_on_space_and_deploy_then_parks_it(cli, tmp_pa
         said = cli("deploy", "run", "--minutes=0.02", *robot).stdout
         assert "The arm is parked" in said and "as sensed (emulator)" in said
         assert emulator.audit()["worst_waking_lead_rad"] < 0.02
+
+
+def test_setup_asks_before_it_writes_eeprom_and_doctor_says_what_is_left(cli, tmp_path):
+    with Emulator(tmp_path / "so101-emulator", "--as-built", "--fault=forget") as emulator:
+        with Terminal(tmp_path, "setup", "calibration", PATIENT) as terminal:
+            terminal.wait_for("Write the new ones? [y/N]")
+            terminal.press("y\n")
+            terminal.wait_for("Still to do: directions")
+        assert "hue is" in cli("setup", "color").stdout
+        doctor = cli("doctor")
+        assert doctor.returncode == 1 and "Still to do: directions, touch, rest, camera, check." in doctor.stdout
+        assert "Nobody answered" in cli("setup", "--restore", stdin=subprocess.DEVNULL).stderr
+        assert emulator.audit()["eeprom_writes"] > 0 and len(list(tmp_path.glob("eeprom-*.json"))) == 1
 
 
 @pytest.mark.parametrize(
