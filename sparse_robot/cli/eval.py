@@ -44,7 +44,7 @@ def evaluate(
     trials_folder = out.expanduser() if out else folder.path / "trials" / f"seed-{seed}"
     where = resolve_robot(robot_flags(robot, port, None), config, assignments or (), folder.settings())
     if rulings:
-        (made := trials.overrule(trials.load_trials(trials_folder), rulings)).save(trials_folder)
+        made = trials.overrule(trials_folder, rulings)
         result, checkpoint = made.result(), made.checkpoint
     elif where.robot == "twin":
         policy = folder.load_checkpoint(checkpoint)[0]

@@ -50,15 +50,14 @@ def record(
     from sparse_robot.rig.connection import Connection, Keeping, open_leader
     from sparse_robot.runtime.interrupts import stop_request
     from sparse_robot.runtime.recording import Recorder
-    from sparse_robot.runtime.resolve import resolve_settings
+    from sparse_robot.runtime.resolve import given_settings, has_own_rig, resolve_settings
     from sparse_robot.runtime.robots import open_env
 
     if count < 1 or seed < 0:
         raise UserError(f"--count must be at least 1 and --seed at least 0, but they are {count} and {seed}.")
     flags = {"task": task, "rig.leader_port": leader} | robot_flags(robot, port, calibration)
-    settings = resolve_settings(
-        flags, config, assignments or (), default_robot="so101" if RIG_FILE.exists() else "twin"
-    )
+    is_set_up = RIG_FILE.exists() or has_own_rig(given_settings({}, config, ()))
+    settings = resolve_settings(flags, config, assignments or (), default_robot="so101" if is_set_up else "twin")
     rules, should_stop = settings.make_task(), stop_request(second_ends=settings.robot == "twin")
     with contextlib.ExitStack() as stack:
         if ros:

@@ -26,6 +26,7 @@ def setup(
 ) -> None:
     """Guide you from a plugged-in arm and a webcam to a rig that may run alone. It goes on where it left off."""
     from sparse_robot.cli.terminal_person import TerminalPerson, person_at
+    from sparse_robot.rig.config_file import RIG_FILE
     from sparse_robot.rig.connection import Connection
     from sparse_robot.rig.setup.steps import STEPS, missing_steps
     from sparse_robot.runtime.interrupts import stop_request
@@ -47,7 +48,8 @@ def setup(
     except Stopping:
         tell(f"Stopped. The steps that were finished are in {config}, and the same command goes on.")
         raise typer.Exit(130) from None
+    option = "" if config == RIG_FILE else f" --config {config}"
     if missing := missing_steps(session.visit.rig, session.visit.scene):
-        tell(f"\nSaved in {config}. Still to do: {', '.join(missing)}. Run `sparse-robot setup`.")
+        tell(f"\nSaved in {config}. Still to do: {', '.join(missing)}. Run `sparse-robot setup{option}`.")
     else:
-        tell(f"\nThe rig in {config} is ready. Next: sparse-robot record")
+        tell(f"\nThe rig in {config} is ready. Next: sparse-robot record{option}")

@@ -1,5 +1,6 @@
 """Demonstrations as `.npz` files: our own layout (`docs/runs.md`) and EARL's."""
 
+import contextlib
 import io
 import zipfile
 import zlib
@@ -16,6 +17,7 @@ from sparse_robot.tasks.task import Goal, Task
 FORMAT_VERSION = 1
 FILE_NAME = "demonstrations.npz"
 MAX_UNPACKED_BYTES = 2**30
+_EARLS_KEY = "forward_observations"
 
 
 def encode(task: Task, demonstrations: list[Demonstration]) -> bytes:
@@ -38,11 +40,9 @@ def load(path: Path, task: Task) -> list[Demonstration]:
     path = path / FILE_NAME if path.is_dir() else path
     arrays = _read_arrays(path)
     try:
-        is_earl = "forward_observations" in arrays
-        owner = "tabletop" if is_earl else str(arrays["task"])
-        if owner != task.name:
-            raise UserError(f"{path} holds demonstrations of {owner}, but this run's task is {task.name}.")
-        demonstrations = _from_earl(arrays, task) if is_earl else _from_ours(arrays)
+        if (owner := _owner(arrays)) != task.name:
+            raise UserError(f"{path} holds demonstrations of {owner}, but the task is {task.name}. Name another file.")
+        demonstrations = _from_earl(arrays, task) if _EARLS_KEY in arrays else _from_ours(arrays)
         for number, demonstration in enumerate(demonstrations, 1):
             _check(demonstration, task, number)
     except KeyError as error:
@@ -50,6 +50,16 @@ def load(path: Path, task: Task) -> list[Demonstration]:
     except (ValueError, TypeError, IndexError) as error:
         raise UserError(f"The demonstrations in {path} cannot be used: {error}") from error
     return demonstrations
+
+
+def task_of(path: Path) -> str | None:
+    with contextlib.suppress(KeyError):
+        return _owner(_read_arrays(path))
+    return None
+
+
+def _owner(arrays: dict[str, Array]) -> str:
+    return "tabletop" if _EARLS_KEY in arrays else str(arrays["task"])
 
 
 def _read_arrays(path: Path) -> dict[str, Array]:

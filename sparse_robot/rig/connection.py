@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sparse_robot.arm.clock import Clock, RealClock
 from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101.bus import Bus, Line, SerialLine, likely_ports
-from sparse_robot.arm.so101.calibration import Calibration, calibration_of
+from sparse_robot.arm.so101.calibration import Calibration, calibration_of, load_calibration
 from sparse_robot.arm.so101.driver import So101
 from sparse_robot.errors import Stopping, UserError
 from sparse_robot.rig.host import Host
@@ -46,7 +46,12 @@ class Connection(NamedTuple):
 
     def follower(self, rig: RigSettings) -> So101:
         offsets = {str(joint): angle for joint, angle in rig.offsets.items()}
-        given = as_path(rig.calibration) or imported_calibration(rig)
+        imported, named = imported_calibration(rig), as_path(rig.calibration)
+        if imported and named and load_calibration(named, "follower").joints != imported.joints:
+            raise UserError(
+                f"The rig was set up with another calibration. Run `sparse-robot setup --calibration {named}`."
+            )
+        given = named or imported
         return So101(self.bus(rig), self.clock, "follower", given, offsets, rig.reversed)
 
 

@@ -21,7 +21,7 @@ from sparse_robot.vision.camera import Camera, first_frame, fresh_frame
 from sparse_robot.vision.capture import Capture
 from sparse_robot.vision.lookout import open_eye
 
-_LEAST_FRAMES_A_SECOND = 8
+_LEAST_FRAMES_A_SECOND = 9.5
 
 
 class Finding(NamedTuple):
@@ -91,9 +91,9 @@ class Doctor:
         rate = (len(times) - 1) / max(max(times) - min(times), 0.5)
         if rate < _LEAST_FRAMES_A_SECOND:
             raise UserError(f"It gives {rate:.0f} frames a second, and 10 are needed. Add light, or lower its size.")
-        is_locked = isinstance(self._camera, Capture) and self._camera.exposure.exposure is not None
-        exposure = "locked" if is_locked else "not ours to lock, so keep the light steady"
-        return f"{width} x {height} at {rate:.0f} frames a second. Its exposure is {exposure}."
+        locked = ", ".join(self._camera.exposure.locked if isinstance(self._camera, Capture) else ())
+        controls = f"Locked: {locked}." if locked else "Its exposure cannot be locked, so keep the light steady."
+        return f"{width} x {height} at {rate:.0f} frames a second. {controls}"
 
     def _view(self) -> str:
         self._eye = open_eye(self._camera, self._connection.clock, self._rig.camera, self._scene.subject())

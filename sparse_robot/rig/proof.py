@@ -18,7 +18,10 @@ def fingerprint(rig: RigSettings, scene: Scene) -> str:
     return "sha256:" + hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def check_proved(rig: RigSettings, scene: Scene) -> None:
+def check_proved(rig: RigSettings, scene: Scene, task_name: str) -> None:
     if rig.proved != fingerprint(rig, scene):
         problem = "has changed, or has another tray, since its" if rig.proved else "has not passed its"
-        raise UserError(f"The rig {problem} attended check, so it may not run alone. Run `sparse-robot setup check`.")
+        raise UserError(
+            f"The rig {problem} attended check, so it may not run alone. "
+            f"Run `sparse-robot setup check --task {task_name}`."
+        )

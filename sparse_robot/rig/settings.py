@@ -15,7 +15,7 @@ Angle = Annotated[float, Field(ge=-3.2, le=3.2)]
 
 class RigSettings(Settings):
     port: str | None = Field(None, description="The arm's serial port.")
-    calibration: str | None = Field(None, description="LeRobot's file, in place of ranges.")
+    calibration: str | None = Field(None, description="LeRobot's file, for `setup` to import.")
     ranges: dict[Joint, tuple[int, int, int]] = Field(
         {}, description="Each servo's homing offset, least and most tick."
     )

@@ -13,6 +13,7 @@ from sparse_robot.rig.settings import RigSettings
 
 _LOWEST_M = 0.007  # the fingertips are 6.3 mm under the tool
 _NEAREST_M = 0.1  # clear of the base
+_LEAST_TOP_M = 0.045  # the arm wakes and parks along the top, over any ridge
 _REACHED_M = 0.001
 _TRAY_M = 0.05  # around the workspace
 _LOWEST_REST_M, _HIGHEST_REST_M = -0.01, 0.04  # the tray stands on the table, and offsets err most far from it
@@ -30,6 +31,8 @@ def narrowed(gate: SafetyGate, low: Array, high: Array) -> SafetyGate:
     if (low < gate.workspace_low - 1e-9).any() or (high > gate.workspace_high + 1e-9).any():
         own = f"{gate.workspace_low.round(4).tolist()} to {gate.workspace_high.round(4).tolist()}"
         raise UserError(f"{box} goes beyond the task's own, {own}. It may only narrow that.")
+    if high[2] < (least_top_m := min(_LEAST_TOP_M, gate.workspace_high[2])):
+        raise UserError(f"{box} is too low for the hand to clear the tray. Keep its top at {least_top_m:g} m or more.")
     return dataclasses.replace(gate, workspace_low=low, workspace_high=high)
 
 

@@ -5,7 +5,6 @@ import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
-import filelock
 import numpy as np
 
 from sparse_robot.arm.faults import OF_THE_DRIVING, Fault
@@ -20,7 +19,7 @@ from sparse_robot.runtime.pictures import write_video
 from sparse_robot.runtime.robots import open_env
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
-from sparse_robot.runtime.trials import FILE_NAME, Trial, Trials, load_trials
+from sparse_robot.runtime.trials import FILE_NAME, Trial, Trials, claimed, load_trials
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.on_arm import ArmEnv
 from sparse_robot.tasks.task import Goal, Script
@@ -55,11 +54,8 @@ def evaluate_on_arm(
     with contextlib.ExitStack() as stack:
         env = stack.enter_context(open_env(where, task, False, Keeping(should_stop, person.tell, folder), connection))
         assert isinstance(env, ArmEnv)
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            stack.enter_context(filelock.FileLock(folder / ".lock", timeout=0))
-        except OSError as error:
-            raise UserError(f"{folder} is in use, or cannot be written. Choose another --out.") from error
+        stack.enter_context(claimed(folder))
+        trials = load_trials(folder) if trials.trials else trials  # again, in case of a ruling meanwhile
         referee = _Referee(env, policy, person, by_arm and task.has_gripper, folder)
         while len(trials.trials) < episodes:
             if trial := referee.trial(seed, len(trials.trials) + 1):
@@ -148,7 +144,7 @@ class _Referee:
         request = f"Put the object {_way(start[:2] - dots[nearest])} of dot {nearest + 1}, as the arm sees it."
         for _ in range(_PERSON_TRIES):
             self._watch.rest_until(lambda: True)
-            self._person.do(request, f"place {start[0]} {start[1]}")
+            self._person.do(f"{request} Stand clear, as the arm wakes next.", f"place {start[0]} {start[1]}")
             with self._env.watched():
                 seen = self._watch.look_for(1.0)
             if _is_near(seen, start):

@@ -8,6 +8,7 @@ from typing import Any
 
 from sparse_robot import yaml_files
 from sparse_robot.errors import UserError
+from sparse_robot.experience import demonstration_files
 from sparse_robot.resources import resource_path
 from sparse_robot.rig.config_file import MEASURED, find_rig_file
 from sparse_robot.runtime.run_folder import RunFolder
@@ -22,7 +23,7 @@ _FREE_ON_RESUME = {*_LENGTH_KEYS, *_FOR_ONE_SITTING, "rig", "video", "device", "
 _GROUPS = ("learner", "evaluation", "rig", "rig.camera", "objectives", "parts")
 _INHERITED = {"task", "method", "learner", "objectives", "parts"}
 _MAX_INCLUDE_DEPTH = 10
-DEMONSTRATIONS_FILE = "demos.npz"
+DEMONSTRATIONS_FILE = Path("demos.npz")
 
 
 def flatten(values: dict[str, Any], prefix: str = "") -> Flat:
@@ -131,13 +132,26 @@ def _inherited(given: Flat) -> RunSettings | None:
     return RunSettings.parse(RunFolder(source).settings().model_dump(mode="json", include=_INHERITED) | {"demos": 0})
 
 
-def _rig_file(given: Flat, stored: RunSettings | None) -> Flat:
+def _rig_file(given: Flat, stored: RunSettings | None, is_new: bool) -> Flat:
     """A config that has a rig of its own takes its place. Of a run that exists, it changes only the rig."""
-    if any(key.startswith("rig.ranges") for key in given):
+    if has_own_rig(given):
         return {}
     path = find_rig_file(str(given.get("rig.port") or (stored and stored.rig.port) or ""))
     values = flatten(yaml_files.read_mapping(path)) if path else {}
-    return {key: value for key, value in values.items() if key.startswith("rig.") or not stored}
+    if stored:
+        values.pop("task", None)
+    return {key: value for key, value in values.items() if key.startswith("rig.") or is_new}
+
+
+def has_own_rig(given: Flat) -> bool:
+    return any(key.startswith("rig.ranges") for key in given)
+
+
+def _recording(given: Flat, stored: RunSettings | None) -> Flat:
+    """What `record` left in this folder, unless it is of another task."""
+    task = RunSettings.parse({"task": given.get("task", (stored or RunSettings()).task)}).task
+    is_there = DEMONSTRATIONS_FILE.is_file() and demonstration_files.task_of(DEMONSTRATIONS_FILE) == task
+    return {"demos": str(DEMONSTRATIONS_FILE)} if is_there else {}
 
 
 def resolve_settings(
@@ -153,8 +167,8 @@ def resolve_settings(
     stored = stored or _inherited(given)
     robot, measured = given.get("robot", default_robot if is_new or not stored else stored.robot), {}
     if robot == "so101":
-        recorded = {"demos": DEMONSTRATIONS_FILE} if is_new and os.path.isfile(DEMONSTRATIONS_FILE) else {}
-        given = _override(recorded | (measured := _rig_file(given, stored)), given)
+        given = _override(measured := _rig_file(given, stored, is_new), given)
+        given = (_recording(given, stored) if is_new and "demos" not in given else {}) | given
     method = RunSettings.parse({"method": given.get("method", stored.method if stored else default_method)}).method
     names = [name.strip() for name in ([method] if os.path.isfile(method) else method.split("+"))]
     if stored and method == stored.method:

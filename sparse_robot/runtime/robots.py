@@ -29,7 +29,7 @@ def open_env(
     def open_sensor() -> Eye:
         eye = open_eye(stack.enter_context(way.camera(rig.camera)), way.clock, rig.camera, rules.scene.subject())
         if not keeping.is_attended:
-            check_proved(rig, rules.scene)
+            check_proved(rig, rules.scene, rules.name)
         return eye
 
     with (

@@ -1,11 +1,13 @@
 """An evaluation on an arm: its trials, their verdicts and the interval. `docs/runs.md` describes the folder."""
 
+import contextlib
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import filelock
 from pydantic import Field
 
 from sparse_robot.errors import UserError
@@ -51,6 +53,19 @@ class Trials(Settings):
         write_json(folder / FILE_NAME, self.model_dump(mode="json") | result)
 
 
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Whoever has it writes the whole list, and would undo another's changes."""
+    try:
+        lock = filelock.FileLock(folder / ".lock", timeout=0).acquire()
+    except filelock.Timeout as error:
+        raise UserError(f"The trials in {folder} are still going on. Wait for them, or stop them first.") from error
+    except OSError as error:
+        raise UserError(f"{folder} cannot be written: {error.strerror}. Choose another --out.") from error
+    with lock:
+        yield
+
+
 def load_trials(folder: Path) -> Trials:
     path = folder / FILE_NAME
     try:
@@ -62,8 +77,15 @@ def load_trials(folder: Path) -> Trials:
         raise UserError(f"{path} is not a list of trials. {error}") from error
 
 
-def overrule(trials: Trials, rulings: Sequence[str]) -> Trials:
+def overrule(folder: Path, rulings: Sequence[str]) -> Trials:
     """Each is `NUMBER=VERDICT`. The sensed verdict stays on record."""
+    load_trials(folder)  # so that a wrong name makes no folder
+    with claimed(folder):
+        (trials := _overruled(load_trials(folder), rulings)).save(folder)
+    return trials
+
+
+def _overruled(trials: Trials, rulings: Sequence[str]) -> Trials:
     by_number = {str(each.number): each for each in trials.trials}
     for ruling in rulings:
         number, _, verdict = (part.strip().lower() for part in ruling.partition("="))

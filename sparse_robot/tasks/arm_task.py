@@ -39,12 +39,15 @@ class ArmTask(Relocate):
             self.start_region, self.goal_region, *_ = self._places = [self._goal(*each) for each in places]
         self.gate = narrowed(self.gate, low, high)
         half_floor = np.array([self.scene.half_depth_m, self.scene.half_width_m]) - self.scene.object_width_m / 2
-        for place in places:
+        starts = places[0] + np.array([[-1], [1]]) * self.start_spread_m
+        for place in (*places, *starts):
             tool = place - [self.scene.object_width_m / 2, 0]
             is_on_floor = (np.abs(place - [self.scene.centre_x_m, 0]) <= half_floor).all()
             is_off_ridge = abs(place[1]) > self.scene.object_width_m * 0.6
             if not (is_on_floor and is_off_ridge and (low[:2] <= tool).all() and (tool <= high[:2]).all()):
-                raise UserError(f"{name} has the place {place.tolist()} off the floor, on the ridge or out of reach.")
+                raise UserError(
+                    f"{name} has the place {place.round(4).tolist()} off the floor, on the ridge or out of reach."
+                )
         self._check_success()
 
     def _goal(self, x: float, y: float) -> Goal:

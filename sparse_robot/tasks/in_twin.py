@@ -50,10 +50,10 @@ class TrayEnv(SensedTray):
     def begin(self, spread: float = 1.0) -> Array:
         rng, still = self.np_random, np.zeros(self.task.action_size)
         jaw = JAW_CLOSED_RAD if self.task.command(still)[1] else JAW_OPEN_RAD
-        if self.task.randomise:
-            self._vary()
         while True:  # until the object is in view, as whoever placed it would make sure
             tool, thing = self.task.draw_start(rng, spread)
+            if self.task.randomise:  # afterwards, so that a seed gives the same start either way
+                self._vary()
             self.twin.arrange(
                 self.task.gate.kinematics.joints_for(tool.tolist(), jaw), thing, rng.uniform(0, 2 * np.pi)
             )

@@ -70,6 +70,8 @@ class Capture:
 
     def _open_webcam(self, device: str) -> cv2.VideoCapture:
         capture = cv2.VideoCapture(device, cv2.CAP_V4L2)
+        if self._size[0] > _WEBCAM_SIZE[0]:  # USB 2 carries only a few such frames a second uncompressed
+            capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
         if not capture.read()[0]:

@@ -1,10 +1,11 @@
-"""Holds a V4L2 webcam's exposure and white balance, which would otherwise follow the arm as it fills the view."""
+"""Holds a V4L2 webcam's exposure, white balance and focus, which would follow the arm as it fills the view."""
 
 import cv2
 
 _MANUAL = 1  # V4L2_EXPOSURE_MANUAL
 _SETTLING_FRAMES, _FRAMES_TO_TAKE_EFFECT = 30, 5
 _TRIES = 5
+_AUTOMATICS = (cv2.CAP_PROP_AUTO_EXPOSURE, cv2.CAP_PROP_AUTO_WB, cv2.CAP_PROP_AUTOFOCUS)
 _TOLERANCE = 0.15
 
 
@@ -20,12 +21,12 @@ class ExposureLock:
 
     def __init__(self) -> None:
         self.exposure: float | None = None  # None if the camera does not allow it
-        self.holds_white_balance = False
+        self.locked: list[str] = []
         self._is_first = True
         self._before: dict[int, float] = {}
 
     def apply(self, capture: cv2.VideoCapture) -> None:
-        self._before = {key: capture.get(key) for key in (cv2.CAP_PROP_AUTO_EXPOSURE, cv2.CAP_PROP_AUTO_WB)}
+        self._before = {key: capture.get(key) for key in _AUTOMATICS}
         if self._is_first:
             self._is_first, self.exposure = False, self._find_exposure(capture)
         if self.exposure is None:
@@ -33,7 +34,12 @@ class ExposureLock:
         else:
             capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, _MANUAL)
             capture.set(cv2.CAP_PROP_EXPOSURE, self.exposure)
-        self.holds_white_balance = capture.set(cv2.CAP_PROP_AUTO_WB, 0)
+        is_locked = {
+            "exposure": self.exposure is not None,
+            "white balance": capture.set(cv2.CAP_PROP_AUTO_WB, 0),
+            "focus": capture.set(cv2.CAP_PROP_AUTOFOCUS, 0),
+        }
+        self.locked = [name for name, is_so in is_locked.items() if is_so]
 
     def undo(self, capture: cv2.VideoCapture) -> None:
         """A webcam keeps its controls for the next program."""

@@ -31,7 +31,7 @@ def test_round_trip_through_a_file_or_its_folder(path, demonstrations):
 
 def test_another_tasks_are_refused(path):
     path.write_bytes(CONTENT)
-    with pytest.raises(UserError, match="of tabletop, but this run's task is relocate"):
+    with pytest.raises(UserError, match="of tabletop, but the task is relocate"):
         demonstration_files.load(path, Relocate())
 
 

@@ -129,6 +129,8 @@ def test_a_joint_that_counts_the_other_way_is_found(ready):
     ready.set_up("directions")
     assert ready.settings().rig.reversed == ("elbow_flex",)
     assert "touch, check" in ready.fixes()["setup"]
+    with pytest.raises(UserError, match="setup directions"):
+        ready.set_up("touch")
 
 
 @pytest.mark.parametrize(
@@ -141,8 +143,8 @@ def test_a_joint_that_counts_the_other_way_is_found(ready):
         ("colour", [], {"place": "wait"}, "The object is not in view"),
         ("colour", ["blind"], {}, "gives no frames"),
         ("camera", ["remove"], {"place": "wait"}, "The object is not in view"),
-        ("camera", ["pads 0.02"], {}, "Check the finger pads"),
-        ("check", ["pads 0.02"], {}, "finger pads"),
+        ("camera", ["pads 0.005"], {}, "Check the finger pads"),
+        ("check", ["pads 0.005"], {}, "finger pads"),
         ("check", ["bump 0 0.03"], {}, "camera or the tray has moved"),
     ],
 )
@@ -158,6 +160,36 @@ def test_a_step_waits_for_those_that_it_rests_on(shop):
     with pytest.raises(UserError, match="needs touch first"):
         shop.set_up("check")
     assert shop.bench.audit.writes == 0
+
+
+def test_a_refused_camera_is_not_saved_by_the_steps_before_it(ready, tmp_path):
+    values = yaml.safe_load(ready.config.read_text())
+    ready.config.write_bytes(as_yaml({"rig": values["rig"] | {"port": "gone"}}))
+    for _ in range(2):
+        with pytest.raises(UserError, match="none.yaml cannot be read"):
+            ready.set_up(None, "rig.camera.source=other", f"rig.camera.lens_file={tmp_path}/none.yaml")
+        assert yaml.safe_load(ready.config.read_text())["rig"] == values["rig"]
+
+
+def test_a_setting_is_saved_with_no_step_to_take_and_an_empty_lens_calls_for_none(ready):
+    ready.set_up(None, "rig.notify=echo", "rig.camera.lens_file=''")
+    ready.set_up()
+    assert ready.settings().rig.notify == "echo" and ready.told == []
+
+
+def test_another_calibration_cannot_pass_for_the_proved_one(ready, tmp_path):
+    values = ready.bench.calibration()
+    values["wrist_roll"]["homing_offset"] += 700
+    (tmp_path / "new.json").write_text(json.dumps(values))
+    with pytest.raises(UserError, match="set up with another calibration"):
+        open_alone(ready, f"rig.calibration={tmp_path}/new.json")
+
+
+def test_a_camera_at_the_side_is_refused(ready):
+    webcam = ready.bench.camera.webcam
+    webcam.aim(Viewpoint.looking_at(webcam.viewpoint.lens, np.array([0.3, 0.3, 0.36]), np.array([0.2, 0, 0])))
+    with pytest.raises(UserError, match="Put it in front of the tray"):
+        ready.set_up("camera")
 
 
 def test_a_stop_parks_and_keeps_the_config(ready):

@@ -12,6 +12,7 @@ from sparse_robot.rig.config_file import as_yaml
 from sparse_robot.runtime.arm_evaluation import evaluate_on_arm
 from sparse_robot.runtime.evaluation import Evaluation
 from sparse_robot.runtime.rehearsal import make_bench, ready_rig
+from sparse_robot.runtime.trials import claimed
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,8 @@ def test_trials_have_seeded_starts_clips_and_verdicts_that_a_person_can_overrule
     assert (figures["success"], figures["source"], figures["interval"]) == (2 / 3, "emulator", [0.2077, 0.9385])
     assert [each.sensed for each in trials(3).trials] == [each.sensed for each in by_arm]
     assert "from 1 to 3" in cli("eval", "run", "--overrule=4=success").stderr
+    with claimed(tmp_path / "run/trials/seed-0"):
+        assert "still going on" in cli("eval", "run", "--overrule=1=success").stderr
     with pytest.raises(UserError, match="another seed"):
         trials(4, seed=1)
 

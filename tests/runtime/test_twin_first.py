@@ -8,6 +8,7 @@ from helpers import records
 from two_spots import TwoSpots
 
 from sparse_robot.errors import UserError
+from sparse_robot.experience import demonstration_files
 from sparse_robot.experience.records import FORWARD, Step
 from sparse_robot.runtime.resolve import resolve_settings
 from sparse_robot.tasks import tray_readings as at
@@ -59,10 +60,19 @@ def test_randomising_changes_the_physics_and_the_sensing_with_the_seed():
 def test_the_rig_file_and_the_recording_are_found_only_for_an_arm(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "rig.yaml").write_text("task: push\nrig: {port: a, timeout_s: 0.03}\n")
-    (tmp_path / "demos.npz").touch()
+    (tmp_path / "demos.npz").write_bytes(demonstration_files.encode(make_task("push"), []))
+    assert resolve_settings({"robot": "so101", "task": "relocate"}).demos == 5
     arm, twin = resolve_settings({"robot": "so101"}, None, ["rig.port=b"]), resolve_settings({})
     assert (arm.task, arm.demos, arm.rig.port, arm.rig.timeout_s) == ("push", "demos.npz", "b", 0.03)
     assert (twin.task, twin.demos, twin.rig.port) == ("relocate", 5, None)
+
+
+def test_the_rig_files_own_settings_hold_for_a_start_from_the_twin(train, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    train(out="twin", steps=0, demos=1)
+    (tmp_path / "rig.yaml").write_text("task: push\nuntil: '07:00'\n")
+    settings = resolve_settings({"robot": "so101", "start_from": "twin"})
+    assert (settings.task, settings.until) == ("relocate", "07:00")
 
 
 def test_the_how_to_is_the_example(request):
@@ -97,6 +107,8 @@ def test_an_own_workspace_binds_the_gate():
     [
         ({"workspace": ((144, -92, 10), (226, 92, 65))}, "Its unit is the metre"),
         ({"workspace": ((0.144, -0.092, -0.01), (0.226, 0.092, 0.065))}, "reaches the table"),
+        ({"workspace": ((0.144, -0.092, 0.01), (0.226, 0.092, 0.02))}, "too low"),
+        ({"start_spread_m": 0.05}, "off the floor"),
         ({"goals": (0.2, 0.05)}, "a list of such goals"),
         ({"goals": ()}, "a list of such goals"),
         ({"goals": ((0.2, 0.0),)}, "on the ridge"),

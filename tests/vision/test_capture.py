@@ -44,6 +44,7 @@ def test_exposure_is_locked_at_the_chosen_brightness_kept_in_the_dark_and_given_
     webcam, lock = Webcam(), ExposureLock()
     lock.apply(webcam)
     assert webcam.read()[1].mean() == pytest.approx(120, rel=0.15) and webcam.get(cv2.CAP_PROP_AUTO_WB) == 0
+    assert lock.locked == ["exposure", "white balance", "focus"]
     lock.undo(webcam)
     assert (webcam.get(cv2.CAP_PROP_AUTO_EXPOSURE), webcam.get(cv2.CAP_PROP_AUTO_WB)) == (AUTOMATIC, 1)
     webcam.light = 0.01
@@ -53,7 +54,7 @@ def test_exposure_is_locked_at_the_chosen_brightness_kept_in_the_dark_and_given_
 
 def test_a_webcam_without_controls_is_used_as_it_is():
     (lock := ExposureLock()).apply(Webcam(has_controls=False))
-    assert lock.exposure is None and not lock.holds_white_balance
+    assert lock.exposure is None and lock.locked == []
 
 
 def test_a_missing_or_busy_webcam_is_refused_with_the_next_action(tmp_path, monkeypatch):

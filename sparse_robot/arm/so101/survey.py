@@ -107,11 +107,9 @@ def matching_calibration(survey: Survey, port: str, given: Path | Calibration | 
         )
     for name, in_file, in_servo in zip(JOINT_NAMES, calibration.joints, stored, strict=True):
         if in_file != in_servo:
-            fix = (
-                f"This arm's is {theirs.path}" if theirs else "Check the port, or run `sparse-robot setup calibration`"
-            )
+            fix = f"run `sparse-robot setup {f'--calibration {theirs.path}' if theirs else 'calibration'}`"
             raise UserError(
                 f"{calibration.path} is of another arm than the one on {port}: for {name} it has the offset and range "
-                f"{tuple(in_file)}, and the servo {tuple(in_servo)}. {fix}."
+                f"{tuple(in_file)}, and the servo {tuple(in_servo)}. Check the port, or {fix}."
             )
     return calibration

@@ -37,7 +37,7 @@ def choose_port(named: str | None, person: Person) -> str:
 def check_port(visit: Visit) -> Found:
     with visit.limp_bus():
         visit.person.tell(f"Six STS3215 servos answer on {visit.rig.port}.")
-    return {}
+    return {"port": visit.rig.port}
 
 
 def choose_camera(visit: Visit) -> str:

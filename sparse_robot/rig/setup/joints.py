@@ -7,7 +7,7 @@ import numpy as np
 from sparse_robot.arm.so101.kinematics import JOINT_NAMES
 from sparse_robot.errors import UserError
 from sparse_robot.rig.setup.touch_fit import fit_touches
-from sparse_robot.rig.setup.visit import FOLD, Found, Visit
+from sparse_robot.rig.setup.visit import FITTED_OFFSETS, FOLD, Found, Visit
 from sparse_robot.rig.workspace import check_within_calibration, checked_gate
 
 _ANY_ROLL = {"wrist_roll": 0.0}
@@ -16,7 +16,7 @@ _POSITIVE_WAYS = (
     "Lean the upper arm forward, at the shoulder",
     "Bend the elbow, so that the hand goes down",
     "Bend the wrist, so that the fingers point further down and back",
-    "Roll the hand anticlockwise, as seen from the wrist",
+    "Roll the hand, as if it were loosening a screw that its fingers point at",
     "Open the jaw",
 )
 _LEAST_TURN_RAD = math.radians(8)
@@ -41,10 +41,15 @@ def check_directions(visit: Visit) -> Found:
                     f"{name} should have turned, but {most} did. Move one joint at a time. If you did, the servos' "
                     "ids are in the wrong order: set them with `lerobot-setup-motors`."
                 )
-            reversed_joints += [name] if turns[index] < 0 else []
+            if turns[index] < 0:
+                if not visit.person.saw(
+                    f"{name} counted backwards, as no usual SO-101's does. Did you turn it as asked?"
+                ):
+                    raise UserError("Turn each joint only the way that is asked for.")
+                reversed_joints.append(name)
         visit.person.do(FOLD, "fold")
     visit.person.tell(f"Joints that count the other way: {', '.join(reversed_joints) or 'none'}.")
-    outdated = {} if set(reversed_joints) == set(visit.rig.reversed) else {"offsets": None}
+    outdated = {} if set(reversed_joints) == set(visit.rig.reversed) else FITTED_OFFSETS
     return {"reversed": reversed_joints} | outdated
 
 
@@ -66,6 +71,10 @@ def touch_dots(visit: Visit) -> Found:
     result = (
         f"A dot left out of the fit is missed by {median_m * 1000:.1f} mm, at worst {held_back_m[worst] * 1000:.1f}."
     )
+    if visit.rig.reversed and median_m > _MOST_TOUCH_ERROR_M / 2:
+        raise UserError(
+            f"{result} {visit.rig.reversed[0]} is set to count backwards. Run `sparse-robot setup directions`."
+        )
     if median_m > _MOST_TOUCH_ERROR_M or held_back_m[worst] > _WORST_TOUCH_ERROR_M:
         raise UserError(
             f"{result} Check dot {worst + 1}, the dots' order, and that the floor was printed at full size."
@@ -77,8 +86,7 @@ def touch_dots(visit: Visit) -> Found:
         )
     visit.person.tell(result)
     offsets = (assumed[:5] + corrections + np.pi) % (2 * np.pi) - np.pi
-    own = {name: angle for name, angle in visit.rig.offsets.items() if name == "gripper"}
-    return {"offsets": dict(zip(JOINT_NAMES, offsets.round(4).tolist(), strict=False)) | own}
+    return dict(zip(FITTED_OFFSETS, offsets.round(4).tolist(), strict=True))
 
 
 def record_rest(visit: Visit) -> Found:

@@ -13,7 +13,7 @@ from sparse_robot.arm.so101.survey import IDS, Survey, known_calibration, matchi
 from sparse_robot.errors import UserError
 from sparse_robot.rig.settings import as_path
 from sparse_robot.rig.setup.dumps import rewrite
-from sparse_robot.rig.setup.visit import FOLD, Found, Visit
+from sparse_robot.rig.setup.visit import FITTED_OFFSETS, FOLD, Found, Visit
 
 _TURN, _MIDDLE = 4096, 2047
 
@@ -28,7 +28,7 @@ def calibrate(visit: Visit) -> Found:
             if not rewrite(bus, visit.connection.clock, calibration.joints, visit.person, visit.folder):
                 raise UserError("Nothing was written, so the arm has no new calibration.")
     ranges = dict(zip(JOINT_NAMES, calibration.joints, strict=True))
-    outdated = {} if ranges == visit.rig.ranges else {"offsets": None}  # they count from the middle of each range
+    outdated = {} if ranges == visit.rig.ranges else FITTED_OFFSETS  # they count from the middle of each range
     return {"ranges": {name: list(joint) for name, joint in ranges.items()}, "calibration": None} | outdated
 
 

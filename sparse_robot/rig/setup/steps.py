@@ -1,11 +1,9 @@
 """The steps in their order. Each is saved once it has succeeded, and one that fails changes nothing."""
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sparse_robot.errors import Stopping, UserError
-from sparse_robot.rig import config_file
 from sparse_robot.rig.proof import fingerprint
 from sparse_robot.rig.settings import RigSettings
 from sparse_robot.rig.setup import check, devices, joints, ranges, view
@@ -48,9 +46,8 @@ def with_changes(values: dict[str, Any], changes: Found) -> dict[str, Any]:
     return values
 
 
-def take_steps(visit: Visit, config: dict[str, Any], path: Path, redo: Sequence[str], only: bool) -> None:
-    """Those in `redo`, and unless `only` every one that is missing. `config` is what the file should hold so far."""
-    is_first = True
+def take_steps(visit: Visit, redo: Sequence[str], only: bool) -> Iterator[Found]:
+    """Those in `redo`, and unless `only` every one that is missing. The caller keeps `visit.rig` up to date."""
     for number, (name, step) in enumerate(STEPS.items(), 1):
         missing = missing_steps(visit.rig, visit.scene)
         if not (name in redo or (name in missing and not only)):
@@ -61,12 +58,9 @@ def take_steps(visit: Visit, config: dict[str, Any], path: Path, redo: Sequence[
             raise UserError(f"The step {name} needs {earlier[0]} first. Run `sparse-robot setup {earlier[0]}`.")
         visit.person.tell(f"\nStep {number} of {len(STEPS)}: {name}")
         try:
-            rig = with_changes(config["rig"], step.take(visit))
-            visit.rig = RigSettings.parse(rig, "rig.")
+            found = step.take(visit)
         except UserError as error:
             raise UserError(
                 f"{error}\nThe step {name} saved nothing. To try it again: sparse-robot setup {name}"
             ) from error
-        config = config | {"rig": rig}
-        config_file.save(path, config, with_copy=is_first)
-        is_first = False
+        yield found

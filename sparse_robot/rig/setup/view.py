@@ -12,15 +12,18 @@ from sparse_robot.rig.settings import as_path
 from sparse_robot.rig.setup.devices import choose_camera
 from sparse_robot.rig.setup.visit import Found, Visit
 from sparse_robot.rig.watch import NightWatch
+from sparse_robot.sim.scene import Scene
 from sparse_robot.vision.calibration import fit_lag, fit_viewpoint, object_pixels
 from sparse_robot.vision.camera import Camera, Frame, first_frame, fresh_frame
 from sparse_robot.vision.colour import learn_colour
 from sparse_robot.vision.landmarks import Landmarks, encode_view
 from sparse_robot.vision.lens_files import check_size, load_lens
 from sparse_robot.vision.settings import Lens
+from sparse_robot.vision.viewpoint import Viewpoint
 
 FIRST_DOT = 4
 _MOST_ERROR_M = 0.008
+_MOST_OFF_DEGREES = 30
 _PAUSES = (2, 5, 3, 6, 2, 4)  # steps between the swings that show the lag
 
 
@@ -72,10 +75,7 @@ def place_camera(visit: Visit) -> Found:
     result = f"A place left out of the fit is missed by {np.median(errors_m) * 1000:.1f} mm. The lag is {lag_s:.2f} s."
     if not np.median(errors_m) <= _MOST_ERROR_M:
         raise UserError(f"{result} Clamp the camera, and take other things of the object's colour out of view.")
-    scene = visit.scene
-    floor = [[scene.centre_x_m + x * scene.half_depth_m, y * scene.half_width_m, 0] for x in (-1, 1) for y in (-1, 1)]
-    if ((corners := viewpoint.pixels(np.array(floor))) < 0).any() or (corners > viewpoint.size).any():
-        raise UserError("The camera does not see the whole of the tray's floor. Aim it anew, or move it back.")
+    _check_stance(viewpoint, visit.scene)
     Landmarks(encoded := encode_view(view), viewpoint.region(subject.rim))
     visit.person.tell(result)
     found = {
@@ -88,6 +88,20 @@ def place_camera(visit: Visit) -> Found:
         "view": encoded,
     }
     return {f"camera.{key}": value for key, value in found.items()}
+
+
+def _check_stance(viewpoint: Viewpoint, scene: Scene) -> None:
+    floor = [[scene.centre_x_m + x * scene.half_depth_m, y * scene.half_width_m, 0] for x in (-1, 1) for y in (-1, 1)]
+    if ((corners := viewpoint.pixels(np.array(floor))) < 0).any() or (corners > viewpoint.size).any():
+        raise UserError("The camera does not see the whole of the tray's floor. Aim it anew, or move it back.")
+    found, usual = (np.subtract(each, [scene.centre_x_m, 0, 0]) for each in (viewpoint.position, scene.camera_position))
+    if (
+        off := np.degrees(np.arccos(found @ usual / np.linalg.norm(found) / np.linalg.norm(usual)))
+    ) > _MOST_OFF_DEGREES:
+        raise UserError(
+            f"The camera stands {off:.0f} degrees from its place, and would misjudge a carried object. "
+            "Put it in front of the tray, facing the arm, 45 degrees up."
+        )
 
 
 def _placed_by_person(visit: Visit, camera: Camera) -> list[tuple[Array, Array]]:
@@ -103,7 +117,8 @@ def _placed_by_arm(visit: Visit, camera: Camera, hand: Hand, place: Array) -> li
     for number in (2, 1, 3, 5, 7, 8, 6, FIRST_DOT):
         if not hand.pick(place) or (lies_at := hand.put(visit.spot(number))) is None:
             raise UserError(
-                "The arm missed or dropped the object. Check the finger pads, or run `sparse-robot setup touch`."
+                f"The arm missed or dropped the object. Did it start on dot {FIRST_DOT}? Check the finger pads, or run "
+                "`sparse-robot setup touch`."
             )
         hand.stand_back()
         hand.wait(5)

@@ -12,6 +12,7 @@ from sparse_robot.arm.safety import SafetyGate
 from sparse_robot.arm.so101 import registers
 from sparse_robot.arm.so101.bus import Bus
 from sparse_robot.arm.so101.driver import So101
+from sparse_robot.arm.so101.kinematics import JOINT_NAMES
 from sparse_robot.arm.so101.survey import IDS, check_voltage, take_survey
 from sparse_robot.arrays import Array
 from sparse_robot.errors import Stopping, UserError
@@ -25,6 +26,7 @@ from sparse_robot.vision.sighting import Sensor
 Found = dict[str, Any]
 """What a step found out, as settings under `rig` by dotted key. None removes one."""
 
+FITTED_OFFSETS: Found = {f"offsets.{name}": None for name in JOINT_NAMES[:5]}  # to forget them
 PERIOD_S = 0.1
 _FINGER_ROOM_M = 0.03
 FOLD = "Fold the arm, turned a quarter turn to its right, so that it lies on the table by itself. Let go."
