@@ -142,6 +142,19 @@ def learn(seed, options):
     return result | {key: summary[key] for key in ("robot_minutes", "human_resets", "watch")}
 
 
+def grip(seed, options):
+    """Whether `setup` passes with these pads, and how the policy of `--from` does with them."""
+    set_up(bench := built(seed))
+    success = score(RunFolder(options.start_from), seed, options.pads, 50)
+    inject(bench, f"pads {options.pads}")
+    os.remove("port.faults")
+    try:
+        Workshop(bench, Path.cwd()).set_up("check")
+    except UserError as error:
+        return {"success": success, "check": str(error)}
+    return {"success": success, "check": "passed"}
+
+
 def accuracy(seed, options):
     """On 200 points of the floor that `setup` never saw."""
     set_up(bench := built(seed, options.pads))
@@ -165,7 +178,7 @@ def accuracy(seed, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["learn", "accuracy"])
+    parser.add_argument("what", choices=["learn", "accuracy", "grip"])
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--method")
     parser.add_argument("--minutes", type=float, default=22)
