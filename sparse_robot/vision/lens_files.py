@@ -9,7 +9,7 @@ from sparse_robot.errors import UserError
 from sparse_robot.vision.settings import Lens
 
 # All that keeps OpenCV's files from being plain YAML.
-_OPENCV_MARKS = re.compile(r"\A\s*%YAML.*|!!opencv-matrix")
+_OPENCV_MARKS = re.compile(r"%YAML[: ][\d.]+|!!opencv-matrix")
 _MODELS = {"plumb_bob": False, "rational_polynomial": False, "equidistant": True}
 
 

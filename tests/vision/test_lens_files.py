@@ -41,6 +41,10 @@ def test_what_opencv_writes_is_read(tmp_path_factory, focal, distortion):
     assert [*lens.focal, *lens.distortion] == pytest.approx([focal, focal, *distortion])
 
 
+def test_a_comment_may_come_before_opencvs_directive(tmp_path):
+    assert load(tmp_path, "# Caméra\n%YAML:1.0\n---\n" + ROS) == load(tmp_path, ROS)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_from_windows_is_the_same(tmp_path, encoding):
     assert load(tmp_path, ROS.replace("\n", "\r\n").encode(encoding)) == load(tmp_path, ROS)
