@@ -1,5 +1,5 @@
 <?xml version="1.0"?>
-<!-- What sim and robot share. An argument left empty is taken from config, or from the run that is being resumed. -->
+<!-- What sim, robot and single_life share. An argument left empty is taken from config, or from the run that is being resumed. -->
 <launch>
   <arg name="task" default="" description="relocate (the default), push, tabletop, or module:Id."/>
   <arg name="method" default="" description="medal (the default), forward-backward, another preset, or a .yaml file."/>
@@ -10,6 +10,7 @@
   <arg name="seed" default="" description="0 by default."/>
   <arg name="demos" default="" description="A file, a run's folder, or how many scripted demonstrations each way. 5, or on an arm demos.npz."/>
   <arg name="from" default="" description="A run whose weights and last successes to start with, such as one in the twin."/>
+  <arg name="shift" default="" description="How the twin's world has changed, such as drift."/>
   <arg name="leader" default="" description="A leader arm's serial port."/>
   <arg name="config" default="" description="A YAML file of settings."/>
   <arg name="set" default="" description="Settings as KEY=VALUE, with spaces between them, such as device=cuda."/>
@@ -25,6 +26,9 @@
       <param name="seed" value="$(var seed)" type="str"/>
       <param name="demos" value="$(var demos)" type="str"/>
       <param name="start_from" value="$(var from)" type="str"/>
+      <param name="shift" value="$(var shift)" type="str"/>
+      <param name="single_life" value="$(var single_life false)" type="str"/>
+      <param name="keep_going" value="$(var keep_going false)" type="str"/>
       <param name="until" value="$(var until)" type="str"/>
       <param name="stop_at_success" value="$(var stop_at_success)" type="str"/>
       <param name="robot" value="$(var robot)" type="str"/>

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-for _name in ("relocate", "push", "tabletop"):
+for _name in ("relocate", "push", "tabletop", "pointmass"):
     gymnasium.register(f"{_name.title()}-v0", "sparse_robot.tasks.catalog:make_env", kwargs={"name": _name})
 
 

@@ -12,6 +12,7 @@ from sparse_robot.cli.emulate import emulate
 from sparse_robot.cli.eval import evaluate
 from sparse_robot.cli.record import record
 from sparse_robot.cli.setup import setup
+from sparse_robot.cli.single_life import single_life
 from sparse_robot.cli.teleop import teleop
 from sparse_robot.cli.train import train
 from sparse_robot.cli.tray import tray
@@ -21,6 +22,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(setup)
 app.command()(doctor)
 app.command()(train)
+app.command()(single_life)
 app.command("eval")(evaluate)
 app.command()(deploy)
 app.command()(record)

@@ -1,23 +1,39 @@
 """`sparse-robot train`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from sparse_robot.cli.robot_options import Assignments, Calibration, Config, Port, Robot, robot_flags
 
+if TYPE_CHECKING:
+    from sparse_robot.runtime.run_folder import RunFolder
+    from sparse_robot.runtime.settings import RunSettings
+
+Out = Annotated[Path, typer.Option(help="The run's folder. The same one again resumes.")]
+Minutes = Annotated[float | None, typer.Option(help="The run's total in robot time. 10 by default.")]
+Steps = Annotated[int | None, typer.Option(help="The run's total in steps.")]
+Seed = Annotated[int | None, typer.Option(help="The same seed gives the same run. 0 by default.")]
+Shift = Annotated[
+    str | None,
+    typer.Option(help="A change to the twin: drift, camera-moved, rotated, weak-servos; wind; shifted-start."),
+]
+Gui = Annotated[bool, typer.Option("--gui", help="Show the twin in a window.")]
+
 
 def train(
-    out: Annotated[Path, typer.Option(help="The run's folder. The same one again resumes.")],
-    task: Annotated[str | None, typer.Argument(help="relocate (the default), push, tabletop, or module:Id.")] = None,
+    out: Out,
+    task: Annotated[
+        str | None, typer.Argument(help="relocate (the default), push, tabletop, pointmass, or module:Id.")
+    ] = None,
     method: Annotated[
         str | None,
         typer.Option(help="forward-backward (the default), medal, episodic, naive, cloning, or a .yaml file."),
     ] = None,
-    minutes: Annotated[float | None, typer.Option(help="The run's total in robot time. 10 by default.")] = None,
-    steps: Annotated[int | None, typer.Option(help="The run's total in steps.")] = None,
-    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run. 0 by default.")] = None,
+    minutes: Minutes = None,
+    steps: Steps = None,
+    seed: Seed = None,
     demos: Annotated[
         str | None,
         typer.Option(help="A file, a run's folder, or how many scripted ones each way. 5, or on an arm demos.npz."),
@@ -25,6 +41,7 @@ def train(
     start_from: Annotated[
         str | None, typer.Option("--from", metavar="RUN", help="Start with this run's weights and last successes.")
     ] = None,
+    shift: Shift = None,
     until: Annotated[str | None, typer.Option(metavar="HH:MM", help="End at this local time.")] = None,
     stop_at_success: Annotated[float | None, typer.Option(help="End once success stays at this, 0 to 1.")] = None,
     robot: Robot = None,
@@ -32,7 +49,7 @@ def train(
     calibration: Calibration = None,
     config: Config = None,
     assignments: Assignments = None,
-    gui: Annotated[bool, typer.Option("--gui", help="Show the twin in a window.")] = False,
+    gui: Gui = False,
 ) -> None:
     """Learn a task in the twin or on an arm, with nobody resetting it."""
     # Imports wait until they are needed, so that help and refusals are quick.
@@ -41,10 +58,12 @@ def train(
 
     folder = RunFolder(out)
     flags = {"task": task, "method": method, "minutes": minutes, "steps": steps, "seed": seed, "demos": demos}
-    flags |= {"until": until, "stop_at_success": stop_at_success, "start_from": start_from}
+    flags |= {"until": until, "stop_at_success": stop_at_success, "start_from": start_from, "shift": shift}
     flags |= robot_flags(robot, port, calibration)
-    settings = resolve_settings(flags, config, assignments or (), folder.stored_settings())
+    live(resolve_settings(flags, config, assignments or (), folder.stored_settings()), folder, gui)
 
+
+def live(settings: "RunSettings", folder: "RunFolder", gui: bool) -> None:
     from sparse_robot.cli.progress import Progress
     from sparse_robot.runtime import lockstep
     from sparse_robot.runtime.interrupts import stop_request

@@ -4,6 +4,7 @@ import contextlib
 import io
 import zipfile
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ MAX_UNPACKED_BYTES = 2**30
 _EARLS_KEY = "forward_observations"
 
 
-def encode(task: Task, demonstrations: list[Demonstration]) -> bytes:
+def encode(task: Task, demonstrations: Sequence[Demonstration]) -> bytes:
     file = io.BytesIO()
     np.savez(
         file,
@@ -28,6 +29,7 @@ def encode(task: Task, demonstrations: list[Demonstration]) -> bytes:
         task=task.name,
         phases=np.array([each.phase for each in demonstrations], str),
         lengths=np.array([len(each.actions) for each in demonstrations], int),
+        successes=np.array([each.is_success for each in demonstrations], bool),
         goals=np.array([each.goal for each in demonstrations], np.float32),
         readings=np.concatenate([np.zeros((0, task.readings_size))] + [each.readings for each in demonstrations]),
         actions=np.concatenate([np.zeros((0, task.action_size))] + [each.actions for each in demonstrations]),
@@ -35,7 +37,7 @@ def encode(task: Task, demonstrations: list[Demonstration]) -> bytes:
     return file.getvalue()
 
 
-def load(path: Path, task: Task) -> list[Demonstration]:
+def load(path: Path, task: Task, with_failures: bool = False) -> list[Demonstration]:
     """From a file, or from the run folder that holds one."""
     path = path / FILE_NAME if path.is_dir() else path
     arrays = _read_arrays(path)
@@ -44,7 +46,7 @@ def load(path: Path, task: Task) -> list[Demonstration]:
             raise UserError(f"{path} holds demonstrations of {owner}, but the task is {task.name}. Name another file.")
         demonstrations = _from_earl(arrays, task) if _EARLS_KEY in arrays else _from_ours(arrays)
         for number, demonstration in enumerate(demonstrations, 1):
-            _check(demonstration, task, number)
+            _check(demonstration, task, number, with_failures)
     except KeyError as error:
         raise UserError(f"{path} is not a demonstration file: it has no array named {error}.") from error
     except (ValueError, TypeError, IndexError) as error:
@@ -85,8 +87,9 @@ def _from_ours(arrays: dict[str, Array]) -> list[Demonstration]:
     actions = np.split(arrays["actions"].astype(np.float32), np.cumsum(lengths))
     if len(readings.pop()) or len(actions.pop()):
         raise ValueError("there are more rows than `lengths` accounts for.")
-    rows = zip(arrays["phases"], arrays["goals"].astype(np.float32), readings, actions, strict=True)
-    return [Demonstration(str(phase), Goal(*goal), trail, moves) for phase, goal, trail, moves in rows]
+    successes = arrays.get("successes", np.ones(len(lengths))).astype(bool).tolist()
+    rows = zip(arrays["phases"], arrays["goals"].astype(np.float32), readings, actions, successes, strict=True)
+    return [Demonstration(str(phase), Goal(*goal), *rest) for phase, goal, *rest in rows]
 
 
 def _from_earl(arrays: dict[str, Array], task: Task) -> list[Demonstration]:
@@ -105,8 +108,8 @@ def _from_earl(arrays: dict[str, Array], task: Task) -> list[Demonstration]:
     return demonstrations
 
 
-def _check(demonstration: Demonstration, task: Task, number: int) -> None:
-    phase, goal, readings, actions = vars(demonstration).values()
+def _check(demonstration: Demonstration, task: Task, number: int, may_fail: bool) -> None:
+    phase, goal, readings, actions, is_success = vars(demonstration).values()
     found = (readings.shape, actions.shape, goal.centre.shape)
     steps = max(len(actions), 1)
     expected = ((steps + 1, task.readings_size), (steps, task.action_size), task.start_region.centre.shape)
@@ -118,5 +121,5 @@ def _check(demonstration: Demonstration, task: Task, number: int) -> None:
         raise ValueError(f"number {number} holds a value that is not finite.")
     if np.abs(actions).max() > 1:
         raise ValueError(f"number {number} has an action outside -1..1.")
-    if not task.reached(readings[-1], goal):
+    if not (may_fail or (is_success and task.reached(readings[-1], goal))):
         raise ValueError(f"number {number} does not end at its goal.")

@@ -15,20 +15,22 @@ _TRIES_EACH = 20
 
 @dataclass(frozen=True)
 class Demonstration:
-    """One successful attempt: `readings` has one row more than `actions`."""
+    """One attempt: `readings` has one row more than `actions`. Only prior data has failed ones."""
 
     phase: str
     goal: Goal
     readings: Array
     actions: Array
+    is_success: bool = True
 
     def steps(self, number: int) -> Iterator[Step]:
         segment = Segment(number, self.phase, "task", self.goal)
         for index, action in enumerate(self.actions):
             last = index == len(self.actions) - 1
+            reached = last and self.is_success
             yield Step(
                 index, segment, self.readings[index], action, self.readings[index + 1], Chooser.DEMONSTRATOR,
-                terminated=last, segment_end=last, task_success=last and self.phase == FORWARD,
+                terminated=reached, segment_end=last, task_success=reached and self.phase == FORWARD,
             )  # fmt: skip
 
 

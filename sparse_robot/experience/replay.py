@@ -41,7 +41,7 @@ class Column:
 class Replay:
     """Rows are grouped in named pools.
 
-    `life`, `demonstrations` and `all` are what they say. `successes` is what is worth copying: the demonstrations,
+    `life`, `demonstrations`, `prior` and `all` are what they say. `successes` is what is worth copying: the demonstrations,
     a person's `corrections`, and the policy's own way to a goal that it reached, from the last takeover on.
     Each phase has a pool, such as `life/backward` or `demonstrations/forward`.
     """

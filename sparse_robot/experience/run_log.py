@@ -48,10 +48,14 @@ class RunLog:
 
     TEMPORARY = ""  # SQLite's name for a file that it removes afterwards
 
-    def __init__(self, path: Path | str) -> None:
-        self._database = sqlite3.connect(path)
-        self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)
+    def __init__(self, path: Path | str, read_only: bool = False) -> None:
         self._last_segment: Segment | None = None
+        if read_only:  # a log that was closed has no WAL, and SQLite would make one for a mere reader
+            mode = "mode=ro" if Path(f"{path}-wal").exists() else "immutable=1"
+            self._database = sqlite3.connect(f"{Path(path).absolute().as_uri()}?{mode}", uri=True)
+        else:
+            self._database = sqlite3.connect(path)
+            self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;" + _SCHEMA)
 
     def append(self, records: Sequence[Record], scene: Array | None, arm: int = 0) -> None:
         with self._database as database:

@@ -15,10 +15,15 @@ from sparse_robot.learning.networks import CPU, Adam, Mlp
 from sparse_robot.learning.policy import make_actor, sample_action
 from sparse_robot.learning.seams import BatchSource, Context, LossTerm, Part, RewardTerm
 from sparse_robot.learning.settings import LearnerSettings, Objective
-from sparse_robot.tasks.task import Goal
+from sparse_robot.tasks.task import Goal, Task
 
 _GAUSSIAN_ENTROPY = 1.4189  # of a standard normal
 _TEMPERATURE_RANGE = (1e-6, 10.0)
+
+
+def make_critics(task: Task, settings: LearnerSettings) -> Mlp:
+    features, *hidden, _ = make_actor(task, settings).sizes
+    return Mlp([features + task.action_size, *hidden, 1], settings.critics, layer_norm=True)
 
 
 class ActorCritic:
@@ -32,7 +37,7 @@ class ActorCritic:
     ) -> None:
         self.settings, self.device = settings, device
         self.discount = objective.discount or context.task.discount
-        self._ends_on_success = objective.ends_on_success
+        self._ends_on_success, self._is_frozen = objective.ends_on_success, objective.is_frozen
         self._context = context
         self._sources = [part for part in parts if isinstance(part, BatchSource)]
         self._rewards = [part for part in parts if isinstance(part, RewardTerm)]
@@ -43,9 +48,7 @@ class ActorCritic:
         generator = torch.Generator().manual_seed(int(context.rng.integers(2**63)))
         self.actor = make_actor(context.task, settings).randomise(generator).clone(device)
         self.steady_actor = self.actor.clone()
-        features, *hidden, _ = self.actor.sizes
-        critics = Mlp([features + context.task.action_size, *hidden, 1], settings.critics, layer_norm=True)
-        self.critics = critics.randomise(generator).clone(device)
+        self.critics = make_critics(context.task, settings).randomise(generator).clone(device)
         self._target_critics = self.critics.clone()
         self._actor_adam = Adam(self.actor, settings.learning_rate)
         self._critic_adam = Adam(self.critics, settings.learning_rate)
@@ -70,6 +73,8 @@ class ActorCritic:
         return self.critics(torch.cat([features, actions], dim=1), trainable).squeeze(2)
 
     def update(self) -> None:
+        if self._is_frozen:
+            return
         batch = self._update_critics() if self.settings.critics else None
         if int(self._updates.add_(1)) % self.settings.actor_every == 0:
             self._update_actor(batch)

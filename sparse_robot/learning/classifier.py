@@ -22,12 +22,14 @@ class Classifier:
         """log(C / (1 - C)), for states with any leading dimensions."""
         return self._network(as_tensor(states.reshape(-1, states.shape[-1]))).numpy().reshape(states.shape[:-1])
 
-    def fit(self, positives: Array, negatives: Array) -> None:
+    def fit(self, positives: Array, negatives: Array, weights: Array | None = None) -> None:
+        """`weights` are the positives'. A negative has 1."""
         labels = np.arange(len(positives) + len(negatives)) < len(positives)
-        rows = np.column_stack([np.concatenate([positives, negatives]), labels])
+        all_weights = np.ones(len(labels)) if weights is None else np.append(weights, np.ones(len(negatives)))
+        rows = np.column_stack([np.concatenate([positives, negatives]), all_weights, labels])
         mixed = as_tensor(rows + self._rng.random((len(rows), 1)) * (self._rng.permutation(rows) - rows))
-        logits = self._network(mixed[:, :-1], trainable=True).view(-1)
-        self._adam.minimise(functional.binary_cross_entropy_with_logits(logits, mixed[:, -1]))
+        logits = self._network(mixed[:, :-2], trainable=True).view(-1)
+        self._adam.minimise(functional.binary_cross_entropy_with_logits(logits, mixed[:, -1], mixed[:, -2]))
 
     def tensors(self) -> dict[str, Tensor]:
         return self._adam.tensors("network")

@@ -19,6 +19,7 @@ from sparse_robot.errors import UserError
 from sparse_robot.experience.history import History
 from sparse_robot.experience.records import Segment
 from sparse_robot.experience.replay import Replay, Windows
+from sparse_robot.learning.settings import LearnerSettings
 from sparse_robot.tasks.task import Goal, Script, Task
 from sparse_robot.validation import Settings
 
@@ -40,6 +41,7 @@ class Context:
     rng: np.random.Generator
     history: History
     replay: Replay
+    learner: LearnerSettings = field(default_factory=LearnerSettings)
     parts: dict[str, Part] = field(default_factory=dict)
 
     def model(self, name: str, kind: type[AnyModel]) -> AnyModel:
@@ -53,7 +55,7 @@ class Part:
     """A subclass with settings of its own sets `Settings` to a subclass of its seam's."""
 
     Settings: ClassVar[SettingsClass] = Settings
-    needs_pools: ClassVar[tuple[str, ...]] = ()  # demonstration pools that must not be empty
+    needs_pools: ClassVar[tuple[str, ...]] = ()  # pools of demonstrations or prior data that must not be empty
 
     def __init__(self, settings: Any, context: Context) -> None:
         self.settings = settings
@@ -92,6 +94,7 @@ class Schedule(Part):
 
     Settings: ClassVar[SettingsClass] = ScheduleSettings
     objectives_used: ClassVar[tuple[str, ...]] = ("task",)
+    is_exclusive: ClassVar[bool] = False  # whether it refuses any other schedule beside it
 
     def interruption(self, readings: Array) -> Plan | AskForHelp | None:
         """Asked of every schedule first. Anything but None goes ahead of the shares."""
@@ -173,6 +176,8 @@ class LossTerm(Part):
 
 class Model(Part, ABC):
     """Named tensors that the learner fits and checkpoints, and that any part beside it may ask for."""
+
+    starts_as: ClassVar[tuple[tuple[str, str], ...]] = ()  # a tensor of its own, and its name in the run started from
 
     @abstractmethod
     def fit(self) -> None:

@@ -30,4 +30,5 @@ class Objective(Settings):
     """What a network of the same name is trained for. Parts attach to it through their `objectives`."""
 
     ends_on_success: bool = Field(True, description="Whether reaching the segment's goal stops the bootstrap.")
+    is_frozen: bool = Field(False, description="Whether the network stays as it started. Models are still fitted.")
     discount: float | None = Field(None, gt=0, lt=1, description="By default, the task's.")

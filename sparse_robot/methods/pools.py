@@ -18,7 +18,7 @@ def draw_rows(pool: Array, count: int, rng: np.random.Generator, latest: int | N
 
 class PoolSettings(SourceSettings):
     pool: str = Field(
-        "all", pattern=r"^(all|successes|(life|demonstrations)(/(forward|backward))?)$", description="Which rows."
+        "all", pattern=r"^(all|successes|(life|demonstrations|prior)(/(forward|backward))?)$", description="Which rows."
     )
     latest: int | None = Field(None, ge=1, description="Only this many of its newest rows.")
 

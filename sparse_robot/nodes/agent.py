@@ -60,7 +60,7 @@ class AgentNode(GraphNode, ABC):
         """Why no step may be taken now."""
 
     def announce(self, settings: RunSettings, folder: str, total_steps: int | None, scorers: list[str]) -> None:
-        robot = settings.model_dump(mode="json", include={"task", "robot", "rig", "sensor", "randomise"})
+        robot = settings.model_dump(mode="json", include={"task", "robot", "rig", "sensor", "randomise", "shift"})
         details = {"folder": folder, "total_steps": total_steps, "scorers": scorers}
         self.send(topics.RUN, wire.RunNotice, robot=robot, **details)
 

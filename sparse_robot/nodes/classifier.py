@@ -32,7 +32,7 @@ class ClassifierNode(GraphNode):
         use_one_thread()
         folder = RunFolder(notice.folder)
         run = prepare(folder.settings(), folder)
-        modeller = Modeller(run.settings, run.choices, run.task, run.demonstrations)
+        modeller = Modeller(run.settings, run.choices, run.task, run.demonstrations, run.prior)
         modeller.fit_only(notice.scorers)
         tensors = modeller.model_tensors(notice.scorers)
         shown = next(model for model in modeller.models.values() if isinstance(model, Scorer))

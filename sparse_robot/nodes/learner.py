@@ -60,8 +60,7 @@ class LearnerNode(GraphNode):
             training.hear(stream.read(hurry=training.is_replaying))
             if not stream.has_caught_up:
                 continue
-            is_long_enough = total_steps is not None and history.steps >= total_steps
-            if is_long_enough or ending.time_is_up() or ending.is_good_enough(training.keeper.curve):
+            if ending.has_come(history, total_steps, training.keeper.curve):
                 return True
             if published != history.steps and (not stream.backlog() or behind_is_due) and may_publish:
                 (published, tensors), published_at = training.learner.bundle(), time.monotonic()

@@ -13,8 +13,9 @@ from sparse_robot.nodes import topics
 from sparse_robot.nodes.agent import AgentNode
 from sparse_robot.nodes.robot_parameters import RobotParameters
 from sparse_robot.nodes.weights import WeightsReceiver
+from sparse_robot.runtime.ending import Ending
 from sparse_robot.runtime.preparation import Prepared, prepare, store
-from sparse_robot.runtime.resolve import resolve_settings
+from sparse_robot.runtime.resolve import resolve_life, resolve_settings
 from sparse_robot.runtime.run_folder import RunFolder
 from sparse_robot.runtime.settings import RunSettings
 
@@ -32,10 +33,18 @@ class TrainingParameters(RobotParameters):
     start_from: str | None = Field(None, description="A run whose weights and last successes to start with.")
     until: str | None = Field(None, description="End at this local time, HH:MM.")
     stop_at_success: float | None = Field(None, description="End once success stays at this, 0 to 1.")
+    shift: str | None = Field(None, description="How the twin's world has changed.")
+    single_life: bool = Field(False, description="Whether this is one life that goes on from start_from.")
+    keep_going: bool = Field(False, description="Whether that life goes on after its first success.")
 
     def resolve(self, stored: RunSettings | None) -> RunSettings:
-        flags = self.model_dump(exclude={"out", *RobotParameters.model_fields}) | self.robot_flags()
+        flags = (
+            self.model_dump(exclude={"out", "single_life", "keep_going", *RobotParameters.model_fields})
+            | self.robot_flags()
+        )
         endless = stored and stored.model_copy(update={"steps": None, "minutes": None})
+        if self.single_life:
+            return resolve_life(flags, self.keep_going, self.config, self.assignments(), endless)
         return resolve_settings(flags, self.config, self.assignments(), endless, DEFAULT_METHOD)
 
 
@@ -53,6 +62,7 @@ class TrainingAgent(AgentNode):
         self.keep_success = folder.keep_success
         log = stack.enter_context(contextlib.closing(RunLog(folder.log)))
         self._total = run.settings.total_steps(run.task.period_s, default_minutes=None)
+        self._ending = Ending(run.settings)
         scorers = [name for name, choice in run.choices.items() if issubclass(choice.kind, Scorer)]
         self.announce(run.settings, str(folder.path.absolute()), self._total, scorers)
         until = "on" if self._total is None else f"to step {self._total}"
@@ -64,7 +74,7 @@ class TrainingAgent(AgentNode):
 
     def waiting_for(self) -> str | None:
         steps, version = self.actor.history.steps, self._weights.version
-        if self._total is not None and steps >= self._total:
+        if self._ending.has_lived_enough(self.actor.history, self._total):
             return "finished"
         in_lockstep = self.world.is_lockstep and self.takeover.wish() is None
         return "waiting" if version is None or (in_lockstep and version < steps) else None

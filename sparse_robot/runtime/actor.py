@@ -48,7 +48,7 @@ class Actor:
             self.history.add(record)
         self._rng, world_rng = np.random.default_rng([settings.seed, self.history.steps, *b"actor"]).spawn(2)
         world.seed(world_rng)
-        context = Context(self._task, self._rng, self.history, Replay(self._task))
+        context = Context(self._task, self._rng, self.history, Replay(self._task), settings.learner)
         build_parts(choices, ACTOR_SEAMS, context)
         self._schedules = [part for part in context.parts.values() if isinstance(part, Schedule)]
         filters = [part for part in context.parts.values() if isinstance(part, ActionFilter)]

@@ -1,4 +1,4 @@
-"""When a run has finished: at its length, at a time of day, or once it is good enough."""
+"""When a run has finished: at its length, at a time of day, at its first success, or once it is good enough."""
 
 import datetime
 import math
@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from sparse_robot.experience.history import History
 from sparse_robot.runtime.settings import RunSettings
 
 _POINTS_IN_A_ROW = 3
@@ -27,9 +28,18 @@ class Ending:
         self, settings: RunSettings, began: float | None = None, now: Callable[[], float] = time.monotonic
     ) -> None:
         self._level, self._now, self._deadline = settings.stop_at_success, now, math.inf
+        self._stops_at_first = settings.stop_at_first_success
         if settings.until:
             began = began or time.time()
             self._deadline = now() + seconds_until(settings.until, began) - (time.time() - began)
+
+    def has_lived_enough(self, history: History, total_steps: int | None) -> bool:
+        """What the actor can tell by itself, and so before another step."""
+        is_done = self._stops_at_first and history.first_success_step is not None
+        return is_done or (total_steps is not None and history.steps >= total_steps)
+
+    def has_come(self, history: History, total_steps: int | None, curve: Sequence[dict[str, Any]]) -> bool:
+        return self.has_lived_enough(history, total_steps) or self.time_is_up() or self.is_good_enough(curve)
 
     def time_is_up(self) -> bool:
         return self._now() >= self._deadline

@@ -74,15 +74,21 @@ class Keeper:
         history, episodes = self._learner.history, self._settings.evaluation.episodes
         self._count_time()
         point: dict[str, Any] = {"steps": history.steps}
-        if episodes and self._settings.robot == "twin":
+        source = self._settings.source(self._env.task)
+        if self._settings.evaluation.of == "life":
+            last = self.curve[-1] if self.curve else {"steps": 0, "lifetime_reward": 0}
+            share = (history.lifetime_reward - last["lifetime_reward"]) / max(history.steps - last["steps"], 1)
+            point |= {"success": share, "source": f"{source} life"}
+        elif episodes and self._settings.robot == "twin":
             point |= evaluate(self._env, self.best.policy.act, episodes)._asdict()
             self._count_time(cpu=False)
         else:
             wins, count = probe_score(history)
-            source = self._settings.source(self._env.task)
             point |= {"success": wins / max(count, 1), "episodes": count, "source": f"{source} probes"}
         costs = {"cpu_seconds": round(self._ledger.cpu_seconds, 2), "human_resets": history.human_resets}
-        self._ledger.curve.append(point | costs | {"lifetime_reward": history.lifetime_reward})
+        self._ledger.curve.append(
+            point | costs | {"lifetime_reward": history.lifetime_reward, "metrics": self._learner.metrics()}
+        )
 
     def _count_time(self, cpu: bool = True) -> None:
         (wall_before, cpu_before), self._clocks = self._clocks, (time.monotonic(), time.process_time())
@@ -106,6 +112,7 @@ class Keeper:
             "task": self._settings.task,
             "method": self._settings.method,
             "robot": self._settings.robot,
+            "shift": self._settings.shift,
             "seed": self._settings.seed,
             "steps": history.steps,
             "robot_minutes": round(history.steps * self._env.task.period_s / 60, 6),

@@ -19,10 +19,15 @@ _MAX_REFUSED_UPDATES = 50
 
 class Learner(Modeller):
     def __init__(
-        self, settings: RunSettings, choices: dict[str, PartChoice], task: Task, demonstrations: Sequence[Demonstration]
+        self,
+        settings: RunSettings,
+        choices: dict[str, PartChoice],
+        task: Task,
+        demonstrations: Sequence[Demonstration],
+        prior: Sequence[Demonstration] = (),
     ) -> None:
         device = find_device(settings.device)
-        super().__init__(settings, choices, task, demonstrations)
+        super().__init__(settings, choices, task, demonstrations, prior)
         self.networks = {
             name: ActorCritic(
                 settings.learner,

@@ -52,8 +52,7 @@ def train(
         actor = Actor(run.settings, run.choices, LocalWorld(env), log, keep_success=folder.keep_success)
 
         def is_finished() -> bool:
-            is_long_enough = total is not None and actor.history.steps >= total
-            return is_long_enough or ending.time_is_up() or ending.is_good_enough(keeper.curve)
+            return ending.has_come(actor.history, total, keeper.curve)
 
         next_report = 0.0
         try:

@@ -17,17 +17,23 @@ from sparse_robot.tasks.task import Task
 
 class Modeller:
     def __init__(
-        self, settings: RunSettings, choices: dict[str, PartChoice], task: Task, demonstrations: Sequence[Demonstration]
+        self,
+        settings: RunSettings,
+        choices: dict[str, PartChoice],
+        task: Task,
+        demonstrations: Sequence[Demonstration],
+        prior: Sequence[Demonstration] = (),
     ) -> None:
         self._settings = settings.learner
         self.history = History(task)
         self.rng = np.random.default_rng([settings.seed, *b"learner"])
         self._replay = Replay(task)
-        self._context = Context(task, self.rng, self.history, self._replay)
+        self._context = Context(task, self.rng, self.history, self._replay, settings.learner)
         build_parts(choices, LEARNER_SEAMS, self._context)
-        for number, demonstration in enumerate(demonstrations):
-            for step in demonstration.steps(number):
-                self._replay.add(step, "demonstrations")
+        for origin, attempts in (("demonstrations", demonstrations), ("prior", prior)):
+            for number, attempt in enumerate(attempts):
+                for step in attempt.steps(number):
+                    self._replay.add(step, origin)
         self.models = {name: part for name, part in self._context.parts.items() if isinstance(part, Model)}
         self._fitted = list(self.models.values())
         self._updates_due: dict[str, int] = {}

@@ -66,6 +66,10 @@ def _check_whole(choices: dict[str, PartChoice], settings: RunSettings) -> None:
         raise UserError(
             f"The method {settings.method} has no schedule. Add one, as in forward-backward+{settings.method}."
         )
+    schedules = {name: each.kind for name, each in choices.items() if issubclass(each.kind, Schedule)}
+    for name, kind in schedules.items():
+        if kind.is_exclusive and (others := schedules.keys() - {name}):
+            raise UserError(f"The schedule {name!r} cannot share a life with {min(others)!r}. Choose one method.")
     trained: set[tuple[str, type]] = set()
     for name, choice in choices.items():
         for objective in getattr(choice.settings, "objectives", getattr(choice.kind, "objectives_used", ())):
@@ -79,8 +83,17 @@ def _check_whole(choices: dict[str, PartChoice], settings: RunSettings) -> None:
                 raise UserError(f"Nothing would train the objective {objective!r}: it has no {seam.__name__}.")
 
 
-def check_needs(choices: dict[str, PartChoice], demonstrations: Sequence[Demonstration]) -> None:
-    pools = {"demonstrations" + suffix for each in demonstrations for suffix in ("", f"/{each.phase}")}
+def needs_prior(choices: dict[str, PartChoice]) -> bool:
+    return any(pool.startswith("prior") for choice in choices.values() for pool in choice.kind.needs_pools)
+
+
+def check_needs(
+    choices: dict[str, PartChoice], demonstrations: Sequence[Demonstration], prior: Sequence[Demonstration]
+) -> None:
+    if needs_prior(choices) and not prior:
+        raise UserError("The method needs an earlier run's experience. Use `sparse-robot single-life RUN`.")
+    origins = (("demonstrations", demonstrations), ("prior", prior))
+    pools = {name + suffix for name, attempts in origins for each in attempts for suffix in ("", f"/{each.phase}")}
     for name, choice in choices.items():
         for pool in set(choice.kind.needs_pools) - pools:
             wanted = " ".join(reversed(pool.split("/")))

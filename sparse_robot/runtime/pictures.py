@@ -8,6 +8,7 @@ from typing import Any
 from sparse_robot.files import replacing, write_whole
 from sparse_robot.learning.policy import Policy
 from sparse_robot.runtime.evaluation import episode
+from sparse_robot.runtime.reports import FAMILIARITY
 
 _FILMED_EPISODES = 3
 _MAX_FRAMES = 150
@@ -20,7 +21,10 @@ def draw_curve(summary: dict[str, Any], period_s: float, path: Path) -> None:
     minutes = [point["steps"] * period_s / 60 for point in curve]
     figure = Figure(figsize=(6.4, 4.8), layout="constrained")
     success, reward = figure.subplots(2, sharex=True, height_ratios=[2, 1])
-    success.plot(minutes, [100 * point["success"] for point in curve], marker=".")
+    success.plot(minutes, [100 * point["success"] for point in curve], marker=".", label="success")
+    if all(FAMILIARITY in point["metrics"] for point in curve):
+        success.plot(minutes, [100 * point["metrics"][FAMILIARITY] for point in curve], marker=".", label="familiarity")
+        success.legend()
     success.set(ylabel=f"success, % ({curve[-1]['source']})", ylim=(-3, 103))
     title = f"{summary['task']}, {summary['method']}, seed {summary['seed']}: {summary['human_resets']} human resets"
     success.set_title(title, parse_math=False)

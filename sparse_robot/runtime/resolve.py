@@ -19,9 +19,19 @@ Flat = dict[str, Any]
 
 _LENGTH_KEYS = ("steps", "minutes")
 _FOR_ONE_SITTING = ("until", "stop_at_success")
-_FREE_ON_RESUME = {*_LENGTH_KEYS, *_FOR_ONE_SITTING, "rig", "video", "device", "checkpoint_steps", "evaluation"}
+_FREE_ON_RESUME = {
+    *_LENGTH_KEYS,
+    *_FOR_ONE_SITTING,
+    "stop_at_first_success",
+    "rig",
+    "video",
+    "device",
+    "checkpoint_steps",
+    "evaluation",
+}
 _GROUPS = ("learner", "evaluation", "rig", "rig.camera", "objectives", "parts")
-_INHERITED = {"task", "method", "learner", "objectives", "parts"}
+_INHERITED = {"task", "sensor", "method", "learner", "objectives", "parts"}
+_INHERITED_FROM_A_LIFE = {"task": True, "sensor": True, "learner": {"width", "depth", "critics"}}
 _MAX_INCLUDE_DEPTH = 10
 DEMONSTRATIONS_FILE = Path("demos.npz")
 
@@ -129,7 +139,9 @@ def _inherited(given: Flat) -> RunSettings | None:
     """What a run starts with if it starts from another."""
     if not (source := RunSettings.parse({"start_from": given.get("start_from")}).start_from):
         return None
-    return RunSettings.parse(RunFolder(source).settings().model_dump(mode="json", include=_INHERITED) | {"demos": 0})
+    theirs = RunFolder(source).settings()
+    keys: Any = _INHERITED_FROM_A_LIFE if theirs.evaluation.of == "life" else _INHERITED
+    return RunSettings.parse(theirs.model_dump(mode="json", include=keys) | {"demos": 0})
 
 
 def _rig_file(given: Flat, stored: RunSettings | None, is_new: bool) -> Flat:
@@ -171,13 +183,15 @@ def resolve_settings(
         given = (_recording(given, stored) if is_new and "demos" not in given else {}) | given
     method = RunSettings.parse({"method": given.get("method", stored.method if stored else default_method)}).method
     names = [name.strip() for name in ([method] if os.path.isfile(method) else method.split("+"))]
-    if stored and method == stored.method:
+    if stored and method == stored.method and stored.parts:
         # The user's own files may have been edited, which must not pass unnoticed.
         own = [name for name in names if _is_file_name(name) and "method" in given]
         forgotten = {*_FOR_ONE_SITTING, *(_LENGTH_KEYS if given.keys() & set(_FOR_ONE_SITTING) else ())}
         base = flatten(stored.model_dump(mode="json", exclude=forgotten)) | _merge_presets(own, given)
     else:
-        kept = stored.model_dump(mode="json", include={"task", "learner", "demos"}) if stored and is_new else {}
+        kept = (
+            stored.model_dump(mode="json", include={"task", "sensor", "learner", "demos"}) if stored and is_new else {}
+        )
         base = flatten(kept) | _merge_presets(names, given)
     outdated = tuple(f"rig.{key}" for key in MEASURED if measured)
     base = {key: value for key, value in base.items() if not key.startswith(outdated)}
@@ -186,6 +200,20 @@ def resolve_settings(
     )
     if flags.get("rig.port") and settings.robot == "twin":
         raise UserError("A port was given, but the robot is the twin. Add --robot so101.")
+    return settings
+
+
+def resolve_life(
+    flags: Flat, keep_going: bool, config: Path | None, assignments: Sequence[str], stored: RunSettings | None
+) -> RunSettings:
+    """A life that was told to keep going does so on a resume too."""
+    is_named = stored or "method" in given_settings(flags, config, assignments)
+    ending = {"stop_at_first_success": False if keep_going else None if stored else True}
+    settings = resolve_settings(flags | ending | ({} if is_named else {"method": "qwale"}), config, assignments, stored)
+    if settings.evaluation.of != "life":
+        raise UserError(f"{settings.method} is no single-life method. Choose qwale, familiarity, fine-tune or frozen.")
+    if not settings.learner.critics:
+        raise UserError(f"The run {settings.start_from} has no critics, which a life learns with. Train another.")
     return settings
 
 

@@ -32,6 +32,7 @@ class RunFolder:
         self.path = Path(os.path.expanduser(path))
         self.description = self.path / "run.json"
         self.demonstrations = self.path / FILE_NAME
+        self.prior = self.path / "prior.npz"
         self.log = self.path / "log.sqlite"
         self.checkpoint = self.path / "checkpoint.safetensors"
         self.summary = self.path / "summary.json"

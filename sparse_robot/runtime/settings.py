@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
+from sparse_robot.errors import UserError
 from sparse_robot.learning.settings import LearnerSettings, Objective
 from sparse_robot.rig.settings import RigSettings
 from sparse_robot.tasks.catalog import canonical_name, make_task
@@ -18,6 +19,7 @@ MAX_STEPS = 10**9
 
 class EvaluationSettings(Settings):
     every_steps: int = Field(600, ge=1, description="Between points of the curve; 600 is a robot-minute at 10 Hz.")
+    of: Literal["policy", "life"] = Field("policy", description="What a point's success is of.")
     episodes: int = Field(50, ge=0, le=10**5, description="For each point. With 0 the curve comes from probes.")
 
 
@@ -29,9 +31,11 @@ class RunSettings(Settings):
     minutes: float | None = Field(None, ge=0, le=MAX_STEPS / 600, description="The total in robot time; 10 if neither.")
     until: str | None = Field(None, description="End at this local time, HH:MM.")
     stop_at_success: float | None = Field(None, gt=0, le=1, description="End once three points in a row reach this.")
+    stop_at_first_success: bool = Field(False, description="End as soon as the task is sensed to be done.")
     robot: Literal["twin", "so101"] = Field("twin", description="What the life is lived on.")
     sensor: Literal["ideal", "camera"] = Field("ideal", description="The twin's. An arm always has a camera.")
     randomise: bool = Field(False, description="Whether the twin's physics and sensing keep changing.")
+    shift: str | None = Field(None, description="How the twin's world has changed.")
     start_from: str | None = Field(None, description="A run whose weights and last successes this one starts with.")
     demos: int | str = Field(5, description="A file or run folder, or how many scripted ones each way.")
     demo_spread: float = Field(1.0, ge=0, le=1, description="The share of the start region that scripted ones use.")
@@ -80,6 +84,12 @@ class RunSettings(Settings):
         if self.robot != "twin" or self.sensor != "ideal" or self.randomise:
             task = as_tray_task(task)
             task.sensor, task.randomise = self.sensor if self.robot == "twin" else "camera", self.randomise
+        if self.shift and self.robot != "twin":
+            raise UserError(f"The shift {self.shift!r} is for the twin. An arm's world changes by itself.")
+        if self.shift and self.shift not in task.shifts:
+            known = f"Choose from {', '.join(task.shifts)}" if task.shifts else "It has none"
+            raise UserError(f"{task.name} has no shift {self.shift!r}. {known}.")
+        task.shift = self.shift
         return task
 
     def source(self, task: Task) -> str:

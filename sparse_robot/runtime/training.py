@@ -22,7 +22,7 @@ class Training:
     def __init__(self, run: Prepared, folder: RunFolder, stack: contextlib.ExitStack) -> None:
         """Writes nothing yet."""
         self._run, self._folder = run, folder
-        self.learner = Learner(run.settings, run.choices, run.task, run.demonstrations)
+        self.learner = Learner(run.settings, run.choices, run.task, run.demonstrations, run.prior)
         self.keeper = Keeper(folder, run.settings, self.learner, stack.enter_context(run.task.make_env()))
         self._trained = 0
 
@@ -32,7 +32,7 @@ class Training:
             self._trained = min(self.keeper.load(logged_steps), logged_steps)
         else:
             source = self._run.settings.start_from
-            if not (source and head_start.take_weights(RunFolder(source), self.learner.tensors())):
+            if not (source and head_start.take_weights(RunFolder(source), self.learner)):
                 self.learner.pretrain()
             self.keeper.after_training()
 

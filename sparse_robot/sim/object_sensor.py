@@ -16,7 +16,11 @@ class ObjectSensor:
     def __init__(self, twin: Twin) -> None:
         self._twin = twin
         self._in_flight: Array | None = None
-        self._bias = np.zeros(3)
+        self._bias, self._moved = np.zeros(3), np.zeros(3)
+
+    def move_unnoticed(self, way_m: Array) -> None:
+        """The camera moves, and its calibration does not."""
+        self._moved = way_m
 
     def vary(self, rng: np.random.Generator) -> None:
         self._bias = np.append(rng.uniform(-BIAS_M, BIAS_M, 2), 0)
@@ -28,7 +32,9 @@ class ObjectSensor:
         """Call once a step."""
         arrived = self._in_flight
         self._in_flight = rng.normal(self._twin.object_position(), NOISE_M) if self._twin.object_is_in_view() else None
-        return None if arrived is None else Sighting(arrived + self._bias + tool_step * is_holding, not is_holding)
+        if arrived is None:
+            return None
+        return Sighting(arrived + self._bias - self._moved + tool_step * is_holding, not is_holding)
 
     def picture(self) -> Array | None:
         return None

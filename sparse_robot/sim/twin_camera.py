@@ -19,9 +19,14 @@ class TwinCamera:
 
     def __init__(self, twin: Twin, period_s: float) -> None:
         self._twin, self._period_s = twin, period_s
-        self._webcam = Webcam(twin, usual_viewpoint(twin.scene))
+        self._calibration = usual_viewpoint(twin.scene)
+        self._webcam = Webcam(twin, self._calibration)
         self._steps, self._steps_late, self._bias = 0, 1, np.zeros(3)
         self.clear()
+
+    def move_unnoticed(self, way_m: Array) -> None:
+        """The camera moves, and its calibration does not."""
+        self._webcam.aim(self._calibration.moved(way_m))
 
     def vary(self, rng: np.random.Generator) -> None:
         """Another light, lag and error of calibration."""
@@ -32,7 +37,7 @@ class TwinCamera:
 
     def clear(self) -> None:
         self._poses = deque[Poses](maxlen=3)
-        tracker = Tracker(self._webcam.viewpoint, OBJECT_COLOUR, self._twin.scene.subject())
+        tracker = Tracker(self._calibration, OBJECT_COLOUR, self._twin.scene.subject())
         self._eye = Eye(self._frame, self._now, tracker, 0)
 
     def read(self, rng: np.random.Generator, tool: Array, tool_step: Array, is_holding: bool) -> Sighting | None:

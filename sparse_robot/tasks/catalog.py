@@ -14,6 +14,7 @@ BUILT_IN = {
     "relocate": "sparse_robot.tasks.relocate:Relocate",
     "push": "sparse_robot.tasks.push:Push",
     "tabletop": "sparse_robot.tasks.tabletop:Tabletop",
+    "pointmass": "sparse_robot.tasks.pointmass:Pointmass",
 }
 
 

@@ -12,6 +12,7 @@ from sparse_robot.sim.twin import Twin
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.task import Goal, Script
 from sparse_robot.tasks.tray import SensedTray, TrayTask
+from sparse_robot.tasks.tray_shifts import SHIFTS, Shift
 from sparse_robot.vision.sighting import Sighting
 
 _AT_REST_M_S = 0.03
@@ -26,6 +27,9 @@ class TrayEnv(SensedTray):
         self.twin = Twin(task.scene, task.period_s, gui=render_mode == "human")
         self._tool = ToolController(self.twin.arm, task.gate)
         self.sensor = ObjectSensor(self.twin) if task.sensor == "ideal" else self._camera()
+        self._shift = SHIFTS[task.shift] if task.shift else Shift()
+        self.sensor.move_unnoticed(np.array(self._shift.camera_way_m))
+        self.twin.arm.stiffness *= self._shift.stiffness_share
 
     def _camera(self) -> Any:
         from sparse_robot.sim.twin_camera import TwinCamera  # OpenCV is slow to import
@@ -41,10 +45,11 @@ class TrayEnv(SensedTray):
     def act(self, action: Array) -> Array:
         if self.task.randomise and self.np_random.random() < 1 / _STEPS_UNVARIED:
             self._vary()
-        return super().act(action)
+        return super().act(self._shift.disturbed(action))
 
     def _vary(self) -> None:
         self.twin.vary(self.np_random)
+        self.twin.arm.stiffness *= self._shift.stiffness_share
         self.sensor.vary(self.np_random)
 
     def begin(self, spread: float = 1.0) -> Array:

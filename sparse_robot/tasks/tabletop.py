@@ -18,6 +18,8 @@ _FREE, _HELD = -1.0, 0.0
 _START = np.array([0, 0, 2.5, 0, _FREE, _FREE], np.float32)
 _GOALS = np.array([[0, 0, -2.5, -1], [0, 0, -2.5, 1], [0, 0, 0, 2], [0, 0, 0, -2]], np.float32)
 _STEP, _REACH, _EDGE = 0.2, 0.4, 2.8
+# The single life of Chen, Sharma, Levine and Finn (2022).
+_SHIFTED_MUG, _SHIFTED_SPREAD, _SHIFTED_GOALS, _MUG_ALONE = np.array([2.7, 1.5]), 0.15, 2, 0.15
 
 
 class Tabletop(Task):
@@ -32,18 +34,21 @@ class Tabletop(Task):
     episode_steps = 200
     ends_on_success = False
     start_region = Goal(_START[:4], np.full(4, 0.2, np.float32))
+    shifts = ("shifted-start",)
 
     def make_env(self, render_mode: str | None = None) -> TabletopEnv:
         return TabletopEnv(self, render_mode)
 
     def forward_goal(self, rng: np.random.Generator) -> Goal:
-        return self.goal_at(_GOALS[rng.integers(len(_GOALS))])
+        return self.goal_at(_GOALS[rng.integers(_SHIFTED_GOALS if self.shift else len(_GOALS))])
 
     def achieved(self, readings: Array) -> Array:
         return readings[..., :4]
 
     def within(self, achieved: Array, goal: Goal) -> Array:
-        return np.asarray((((achieved - goal.centre) / goal.tolerance) ** 2).sum(axis=-1) <= 1)
+        if self.shift:
+            return np.asarray(np.linalg.norm((achieved - goal.centre)[..., _MUG], axis=-1) <= _MUG_ALONE)
+        return goal.has_in_its_ellipse(achieved)
 
     def features(self, readings: Array, goal: Goal) -> Array:
         """The ways from gripper to mug and from each to its goal, as directions and distances."""
@@ -60,11 +65,14 @@ class Tabletop(Task):
 
 class TabletopEnv(TaskEnv):
     def __init__(self, task: Tabletop, render_mode: str | None) -> None:
-        super().__init__(task, _EDGE + 0.001, render_mode)
+        super().__init__(task, _EDGE + _SHIFTED_SPREAD, render_mode)
         self._state = _START.astype(np.float64)
 
     def begin(self, spread: float = 1.0) -> Array:
-        return self.restore(_START)
+        start, rng = _START.copy(), self.np_random
+        if self.task.shift:
+            start[_MUG] = _SHIFTED_MUG * [1, rng.choice([-1, 1])] + rng.uniform(-_SHIFTED_SPREAD, _SHIFTED_SPREAD, 2)
+        return self.restore(start)
 
     def act(self, action: Array) -> Array:
         state, action = self._state, np.clip(np.nan_to_num(action), -1, 1)

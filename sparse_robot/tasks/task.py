@@ -32,6 +32,9 @@ class Goal(NamedTuple):
     centre: Array
     tolerance: Array
 
+    def has_in_its_ellipse(self, achieved: Array) -> Array:
+        return np.asarray((((achieved - self.centre) / self.tolerance) ** 2).sum(axis=-1) <= 1)
+
 
 class Task(ABC):
     """Rules over readings. Those that take readings work on any batch of them, and actions span -1..1."""
@@ -47,6 +50,8 @@ class Task(ABC):
     ends_on_success = True  # whether the Gymnasium episode does
     start_region: Goal
     source = "twin"  # what success figures are measured on
+    shifts: tuple[str, ...] = ()  # the ways in which its simulated world can have changed
+    shift: str | None = None
 
     @abstractmethod
     def make_env(self, render_mode: str | None = None) -> TaskEnv: ...

@@ -16,6 +16,7 @@ from sparse_robot.sim.scene import Scene
 from sparse_robot.tasks import tray_readings as at
 from sparse_robot.tasks.object_estimate import estimate_object
 from sparse_robot.tasks.task import Goal, Script, Sensed, Task, TaskEnv
+from sparse_robot.tasks.tray_shifts import SHIFTS
 from sparse_robot.vision.sighting import Sighting
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class TrayTask(Task):
     tool_to_object: Array  # where the object is, from the tool, when the hand is centred on it
     sensor = "ideal"  # of the twin, like the next
     randomise = False
+    shifts = tuple(SHIFTS)
 
     def __init__(self) -> None:
         self._middle = np.array([self.scene.centre_x_m, 0, 0.03], np.float32)

@@ -26,6 +26,9 @@ class Viewpoint:
         axes = cv2.Rodrigues(np.array([0.0, 0.0, roll_rad]))[0] @ np.array([right, np.cross(forward, right), forward])
         return cls(lens, position, cv2.Rodrigues(axes)[0].ravel())
 
+    def moved(self, way: Array) -> "Viewpoint":
+        return Viewpoint(self.lens, self.position + way, self.rotation)
+
     def pixels(self, points: Array) -> Array:
         shaped = np.ascontiguousarray(points, float).reshape(-1, 1, 3)
         found = self._model.projectPoints(shaped, self.rotation, self._translation, self._matrix, self._distortion)[0]

@@ -12,7 +12,6 @@ from sparse_robot.sim.emulator.bench import FOLDED, Bench
 from sparse_robot.sim.emulator.camera import EmulatedCamera
 from sparse_robot.sim.emulator.servo import Servo
 from sparse_robot.sim.twin import Twin
-from sparse_robot.vision.viewpoint import Viewpoint
 
 _LOOK_ALIKE_RGBA = (0.85, 0.25, 0.1, 1)  # 12 degrees of hue from the object
 
@@ -111,8 +110,7 @@ class Faults:
     def bump(self, x: float, y: float) -> None:
         """The camera moves by this much, in metres."""
         webcam = self._camera().webcam
-        was = webcam.viewpoint
-        webcam.aim(Viewpoint(was.lens, was.position + [x, y, 0], was.rotation))
+        webcam.aim(webcam.viewpoint.moved(np.array([x, y, 0])))
 
     def shove(self, x: float, y: float) -> None:
         """The tray moves by this much, in metres."""

@@ -1,0 +1,2 @@
+# Single-life baseline: goes on learning from the task's reward alone.
+include: _single-life
