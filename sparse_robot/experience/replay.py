@@ -41,8 +41,8 @@ class Column:
 class Replay:
     """Rows are grouped in named pools.
 
-    `life`, `demonstrations`, `prior` and `all` are what they say. `successes` is what is worth copying: the demonstrations,
-    a person's `corrections`, and the policy's own way to a goal that it reached, from the last takeover on.
+    `life`, `demonstrations`, `prior` and `all` are what they say. `successes` is what is worth copying: the
+    demonstrations, a person's `corrections`, and the policy's own way to a goal, from the last takeover on.
     Each phase has a pool, such as `life/backward` or `demonstrations/forward`.
     """
 

@@ -61,7 +61,8 @@ class Familiarity(StateClassifier):
 
     def _values(self, rows: Array) -> Array:
         """For this life's goal, whichever a step was taken for."""
-        assert (segment := self.context.history.forward_segment)
+        segment = self.context.history.forward_segment
+        assert segment
         features = as_tensor(self.task.features(self.context.replay.next_readings.values[rows], segment.goal))
         return self._critics(torch.cat([features, mean_action(self._actor(features)[0])], dim=1)).mean((0, 2)).numpy()
 

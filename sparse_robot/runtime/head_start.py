@@ -60,7 +60,8 @@ def last_successes(source: RunFolder, task: Task) -> list[Demonstration]:
 
 
 def prior_data(source: RunFolder, task: Task) -> list[Demonstration]:
-    if not any(each.phase == FORWARD for each in (attempts := _last_attempts(source))):
+    attempts = _last_attempts(source)
+    if not any(each.phase == FORWARD for each in attempts):
         raise UserError(f"{source.path} has no experience to go on: it has never tried the task. Train it first.")
     return demonstration_files.load(source.demonstrations, task) + attempts
 
