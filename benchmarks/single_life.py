@@ -14,6 +14,7 @@ from sparse_robot.runtime import lockstep
 from sparse_robot.runtime.preparation import prepare
 from sparse_robot.runtime.resolve import resolve_life, resolve_settings
 from sparse_robot.runtime.run_folder import RunFolder
+from sparse_robot.runtime.training import Training
 
 METHODS = ["qwale", "familiarity", "fine-tune", "frozen"]
 PROBLEMS = {  # the prior run's flags, the cap, and how many lives
@@ -28,9 +29,10 @@ PROBLEMS = {  # the prior run's flags, the cap, and how many lives
 
 def prior_run(flags, cache):
     folder = RunFolder(cache / "-".join(map(str, flags.values())))
-    if not folder.curve.exists():
-        settings = resolve_settings(flags, None, ["video=false", "evaluation.episodes=0"], folder.stored_settings())
+    if not (cache / f"{folder.path.name}.done").exists():
+        settings = resolve_settings(flags, None, ["evaluation.episodes=0"], folder.stored_settings())
         lockstep.train(prepare(settings, folder), folder)
+        (cache / f"{folder.path.name}.done").touch()
     return folder
 
 
@@ -69,6 +71,7 @@ def main():
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--cache", type=Path, default=Path("runs/benchmarks/priors"))
     options = parser.parse_args()
+    Training.draw_pictures = lambda _: None  # they would take longer than many a life
     for shift in options.shifts:
         flags, cap, lives = PROBLEMS[shift]
         flags, cap = flags | {"minutes": options.prior_minutes or flags["minutes"]}, options.cap or cap

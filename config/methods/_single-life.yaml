@@ -1,7 +1,7 @@
 # What the single-life presets share. Not a method by itself.
 video: false
 evaluation: {of: life, every_steps: 100}
-learner: {warm_up_steps: 50, pretrain_updates: 0}
+learner: {warm_up_steps: 50, pretrain_updates: 0, updates_per_step: 4}
 parts:
   life:
     use: sparse_robot.methods.single_life:SingleLife
@@ -17,4 +17,4 @@ parts:
     pool: successes
   classifier:
     use: sparse_robot.methods.qwale:Familiarity
-    fit_every: 2
+    fit_every: 8

@@ -23,7 +23,7 @@ class SingleLife(Schedule):
 
 class NoiseSettings(Settings):
     deviation: float = Field(0.2, ge=0, le=10, description="Of each action, which spans -1..1.")
-    correlation: float = Field(0.0, ge=0, lt=1, description="Between one step's noise and the next's.")
+    correlation: float = Field(0.8, ge=0, lt=1, description="Between one step's noise and the next's.")
 
 
 class Noise(ActionFilter):

@@ -27,5 +27,5 @@ SHIFTS = {
     "drift": Shift(push=0.8),
     "camera-moved": Shift(camera_way_m=(-0.04, 0, 0)),
     "rotated": Shift(turn_rad=math.radians(120)),
-    "weak-servos": Shift(stiffness_share=0.2),
+    "weak-servos": Shift(stiffness_share=0.25),
 }
