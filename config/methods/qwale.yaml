@@ -1,4 +1,4 @@
 # Like familiarity, but a prior state counts more the higher its value.
 include: familiarity
 parts:
-  classifier: {sharpness: 1}
+  classifier: {sharpness: 4}

@@ -9,16 +9,18 @@ times 1 - discount. Unlike the authors' code: timers keep their bootstrap, the n
 sees where things are but not the goal.
 """
 
+from typing import Literal
+
 import numpy as np
 from pydantic import Field
 
 from sparse_robot.arrays import Array
 from sparse_robot.experience.records import BACKWARD
 from sparse_robot.experience.replay import Windows
-from sparse_robot.learning.seams import Context, Plan, RewardTerm
+from sparse_robot.learning.seams import Context, Plan, RewardTerm, TermSettings
 from sparse_robot.methods.forward_backward import Alternating, AttemptSettings
 from sparse_robot.methods.pools import Pool, draw_rows
-from sparse_robot.methods.state_classifier import MAX_LOGIT, MatchRewardSettings, StateClassifier, match_reward
+from sparse_robot.methods.state_classifier import MAX_LOGIT, StateClassifier, match_reward
 from sparse_robot.tasks.task import Goal
 
 _POSITIVES, _NEGATIVES = "demonstrations/forward", "life/backward"
@@ -60,6 +62,11 @@ class MatchClassifier(StateClassifier):
         replay = self.context.replay
         rows = replay.pool(_NEGATIVES)[-self.settings.latest :]
         return {"divergence": -float(self.logits(replay.next_readings.values[rows]).mean())} if len(rows) else {}
+
+
+class MatchRewardSettings(TermSettings):
+    form: Literal["bounded", "authors", "kl"] = Field("bounded", description="See the formulas in docs/methods.md.")
+    classifier: str = Field("classifier", description="The part that scores states.")
 
 
 class MatchReward(RewardTerm):

@@ -16,12 +16,10 @@ from sparse_robot.experience.replay import Windows
 from sparse_robot.learning.actor_critic import make_critics
 from sparse_robot.learning.batch import as_tensor
 from sparse_robot.learning.policy import make_actor, mean_action
-from sparse_robot.learning.seams import Context, RewardTerm
+from sparse_robot.learning.seams import Context, RewardTerm, TermSettings
 from sparse_robot.methods.pools import draw_rows
 from sparse_robot.methods.state_classifier import (
     MAX_LOGIT,
-    Form,
-    MatchRewardSettings,
     StateClassifier,
     StateClassifierSettings,
     match_reward,
@@ -32,7 +30,6 @@ _RECENT_STEPS = 100
 
 
 class FamiliaritySettings(StateClassifierSettings):
-    features: bool = False
     sharpness: float = Field(0.0, ge=0, le=20, description="The best prior state counts e to this times the worst.")
 
 
@@ -45,12 +42,6 @@ class Familiarity(StateClassifier):
     def __init__(self, settings: FamiliaritySettings, context: Context) -> None:
         super().__init__(settings, context)
         self._actor, self._critics = make_actor(self.task, context.learner), make_critics(self.task, context.learner)
-
-    def _view(self, readings: Array) -> Array:
-        if not self.settings.features:
-            return super()._view(readings)
-        segment = self.context.history.forward_segment
-        return self.task.features(readings, segment.goal if segment else self.task.start_region)
 
     def _fit_once(self) -> None:
         replay, rng, settings = self.context.replay, self.context.rng, self.settings
@@ -88,17 +79,17 @@ class Familiarity(StateClassifier):
         return {"familiarity": float(match_reward(self.logits(readings), "bounded").mean())} if len(readings) else {}
 
 
-class FamiliarityRewardSettings(MatchRewardSettings):
-    form: Form = Field("authors", description="See the formulas in docs/methods.md.")
-    weight: float = Field(1.0, ge=0, le=1000, description="Against the task's reward.")
-    as_progress: bool = Field(True, description="Whether a step is paid the change, which ranks policies alike.")
+class FamiliarityRewardSettings(TermSettings):
+    weight: float = Field(1.0, ge=0, le=1000, description="Of -log(1 - C), against the task's reward.")
+    shaping: float = Field(0.5, ge=0, le=1000, description="Of C's logit as a potential.")
+    classifier: str = Field("classifier", description="The part that scores states.")
 
 
 class FamiliarityReward(RewardTerm):
     """The goal counts as a wholly familiar state that is never left. Otherwise it would pay to stop just short of it.
 
-    (1 - discount) F(s') and F(s') - F(s) differ by a potential (Ng et al., 1999). The second spares the critics
-    learning F itself, whose errors would drown what little one action changes.
+    Far from the prior, -log(1 - C) is flat. The logit is not, and as a potential (Ng et al., 1999) it shows the way
+    back without changing which policy is best.
     """
 
     Settings = FamiliarityRewardSettings
@@ -107,17 +98,14 @@ class FamiliarityReward(RewardTerm):
     def __init__(self, settings: FamiliarityRewardSettings, context: Context) -> None:
         super().__init__(settings, context)
         self._classifier = context.model(settings.classifier, StateClassifier)
-        self._least, self._most = self._worth(np.array([-MAX_LOGIT, MAX_LOGIT])).tolist()
-
-    def _worth(self, logits: Array) -> Array:
-        return self.settings.weight * match_reward(logits, self.settings.form)
+        self._most = settings.weight * float(match_reward(np.array(MAX_LOGIT), "authors"))
 
     def __call__(self, windows: Windows, reached: Array, discount: float) -> Array:
-        worth = self._worth(self._classifier.logits(np.hstack([windows.readings[:, None], windows.next_readings])))
-        if self.settings.as_progress:
-            return np.where(reached, self._most, worth[:, 1:]) - worth[:, :-1]
-        return np.where(reached, self._most, (1 - discount) * worth[:, 1:])
+        logits = self._classifier.logits(np.hstack([windows.readings[:, None], windows.next_readings]))
+        potentials = self.settings.shaping * (logits - MAX_LOGIT)
+        bonus = (1 - discount) * self.settings.weight * match_reward(logits[:, 1:], "authors")
+        return np.where(reached, self._most, bonus + discount * potentials[:, 1:]) - potentials[:, :-1]
 
     def return_range(self, discount: float, ends_on_success: bool) -> tuple[float, float]:
-        span = self._most - min(self._least, 0)
-        return -span, span if ends_on_success else span / (1 - discount)
+        most = self._most + 2 * MAX_LOGIT * self.settings.shaping
+        return 0.0, most if ends_on_success else most / (1 - discount)

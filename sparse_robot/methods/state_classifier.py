@@ -1,7 +1,6 @@
 """What MEDAL's and QWALE's classifiers share: each tells states worth being in (1) from those that the robot is in."""
 
 from abc import abstractmethod
-from typing import Literal
 
 import numpy as np
 import torch
@@ -10,11 +9,10 @@ from torch import Tensor
 
 from sparse_robot.arrays import Array
 from sparse_robot.learning.classifier import Classifier
-from sparse_robot.learning.seams import Context, Scorer, TermSettings
+from sparse_robot.learning.seams import Context, Scorer
 from sparse_robot.validation import Settings
 
 MAX_LOGIT = 5.0
-Form = Literal["bounded", "authors", "kl"]
 
 
 class StateClassifierSettings(Settings):
@@ -31,15 +29,12 @@ class StateClassifier(Scorer):
 
     def __init__(self, settings: StateClassifierSettings, context: Context) -> None:
         super().__init__(settings, context)
-        inputs = len(self._view(np.zeros(self.task.readings_size, np.float32)))
+        inputs = len(self.task.layout(np.zeros(self.task.readings_size, np.float32)))
         self._classifier = Classifier(inputs, settings.width, settings.learning_rate, context.rng)
         self._calls = torch.zeros((), dtype=torch.int64)
 
-    def _view(self, readings: Array) -> Array:
-        return self.task.layout(readings)
-
     def logits(self, readings: Array) -> Array:
-        return self._classifier.logits(self._view(readings)).clip(-MAX_LOGIT, MAX_LOGIT)
+        return self._classifier.logits(self.task.layout(readings)).clip(-MAX_LOGIT, MAX_LOGIT)
 
     def score(self, readings: Array) -> float:
         return float(match_reward(self.logits(readings), "bounded"))
@@ -52,15 +47,10 @@ class StateClassifier(Scorer):
     def _fit_once(self) -> None: ...
 
     def _states(self, rows: Array) -> Array:
-        return self._view(self.context.replay.next_readings.values[rows])
+        return self.task.layout(self.context.replay.next_readings.values[rows])
 
     def tensors(self) -> dict[str, Tensor]:
         return self._classifier.tensors() | {"calls": self._calls}
-
-
-class MatchRewardSettings(TermSettings):
-    form: Form = Field("bounded", description="See the formulas in docs/methods.md.")
-    classifier: str = Field("classifier", description="The part that scores states.")
 
 
 def match_reward(logits: Array, form: str) -> Array:
