@@ -22,9 +22,11 @@ PROBLEMS = {  # the prior run's flags, the cap, and how many lives
     "camera-moved": ({"task": "relocate", "minutes": 15}, 3000, 20),
     "rotated": ({"task": "relocate", "minutes": 15}, 3000, 20),
     "weak-servos": ({"task": "relocate", "minutes": 15}, 3000, 20),
-    "wind": ({"task": "pointmass", "method": "episodic", "demos": 3, "minutes": 30}, 50_000, 10),
+    "wind": ({"task": "pointmass", "method": "episodic", "demos": 3, "minutes": 10}, 50_000, 10),
     "shifted-start": ({"task": "tabletop", "demos": 12, "minutes": 40}, 50_000, 10),
 }
+# For every method alike: a life of 50,000 steps would otherwise take many minutes.
+ONE_UPDATE_A_STEP = ["learner.updates_per_step=1", "parts.classifier.fit_every=2"]
 
 
 def prior_run(flags, cache):
@@ -78,9 +80,11 @@ def main():
         priors = [prior_run(flags | {"seed": options.seed + each}, options.cache) for each in range(options.priors)]
         for method in options.methods:
             started, results = time.process_time(), []
+            sets = [*(ONE_UPDATE_A_STEP if flags["task"] != "relocate" else ()), *options.set]
+            sets += ["learner.updates_per_step=0"] * (method == "frozen")  # its classifier would only report
             for number in range(options.lives or lives):
                 life = {"start_from": str(priors[number % len(priors)].path), "seed": options.seed + number}
-                results.append(live(life | {"method": method, "shift": shift, "steps": cap}, options.set))
+                results.append(live(life | {"method": method, "shift": shift, "steps": cap}, sets))
             steps, false = zip(*results, strict=True)
             figures = {"successes": sum(map(bool, steps)), "median": np.median([each or cap for each in steps])}
             figures |= {"false": sum(false), "steps": steps, "cpu_s": round(time.process_time() - started)}

@@ -29,7 +29,7 @@ class TrayEnv(SensedTray):
         self.sensor = ObjectSensor(self.twin) if task.sensor == "ideal" else self._camera()
         self._shift = SHIFTS[task.shift] if task.shift else Shift()
         self.sensor.move_unnoticed(np.array(self._shift.camera_way_m))
-        self.twin.arm.stiffness *= self._shift.stiffness_share
+        self.twin.arm.strength = self._shift.strength
 
     def _camera(self) -> Any:
         from sparse_robot.sim.twin_camera import TwinCamera  # OpenCV is slow to import
@@ -49,7 +49,6 @@ class TrayEnv(SensedTray):
 
     def _vary(self) -> None:
         self.twin.vary(self.np_random)
-        self.twin.arm.stiffness *= self._shift.stiffness_share
         self.sensor.vary(self.np_random)
 
     def begin(self, spread: float = 1.0) -> Array:

@@ -12,7 +12,7 @@ class Shift(NamedTuple):
     push: float = 0  # added to each step along x, as a share of the longest
     turn_rad: float = 0  # of each step, about the vertical
     camera_way_m: tuple[float, float, float] = (0, 0, 0)
-    stiffness_share: float = 1
+    strength: float = 1  # of every servo's drive, as from a weak supply
 
     def disturbed(self, action: Array) -> Array:
         """It still passes the safety gate afterwards."""
@@ -24,8 +24,8 @@ class Shift(NamedTuple):
 
 
 SHIFTS = {
-    "drift": Shift(push=0.8),
-    "camera-moved": Shift(camera_way_m=(-0.04, 0, 0)),
+    "drift": Shift(push=0.9),
+    "camera-moved": Shift(camera_way_m=(-0.05, 0, 0)),
     "rotated": Shift(turn_rad=math.radians(120)),
-    "weak-servos": Shift(stiffness_share=0.25),
+    "weak-servos": Shift(strength=0.4),
 }
