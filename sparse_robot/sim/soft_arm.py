@@ -62,7 +62,7 @@ class SoftArm:
         self._physics_steps = round(period_s / PHYSICS_STEP_S)
         self.pause_s = 0.0  # after each physics step, so that a watcher can follow
         self.stiffness = servo.STIFFNESS_NM_PER_RAD
-        self.strength = 1.0  # scales the drive: both its stiffness and its limit
+        self.strengths = [1.0] * 6  # each scales a drive: both its stiffness and its limit
         self.offsets = np.zeros(6)  # of the true angles from those that are read
         self.body = _load_with_rotors(bullet)
         for link in FINGER_LINKS:
@@ -80,13 +80,14 @@ class SoftArm:
         return _to_ticks(self.state()[0] - self.offsets)
 
     def move(self, goals: Array) -> None:
-        targets, stiffness = (_to_ticks(goals) + self.offsets).tolist(), self.stiffness * self.strength
-        limits = [limit * self.strength for limit in _DRIVE_LIMITS_NM]
+        targets, stiffness = (_to_ticks(goals) + self.offsets).tolist(), self.stiffness
 
         def torques(states: list[tuple[float, ...]]) -> list[float]:
             return [
-                servo_torque(target - state[0], state[1], limit, stiffness)
-                for target, state, limit in zip(targets, states, limits, strict=True)
+                servo_torque(target - state[0], state[1], limit * strength, stiffness * strength)
+                for target, state, limit, strength in zip(
+                    targets, states, _DRIVE_LIMITS_NM, self.strengths, strict=True
+                )
             ]
 
         for _ in range(self._physics_steps):

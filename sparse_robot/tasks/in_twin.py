@@ -29,7 +29,7 @@ class TrayEnv(SensedTray):
         self.sensor = ObjectSensor(self.twin) if task.sensor == "ideal" else self._camera()
         self._shift = SHIFTS[task.shift] if task.shift else Shift()
         self.sensor.move_unnoticed(np.array(self._shift.camera_way_m))
-        self.twin.arm.strength = self._shift.strength
+        self.twin.arm.strengths = [self._shift.strength] * 5 + [self._shift.grip_strength]
 
     def _camera(self) -> Any:
         from sparse_robot.sim.twin_camera import TwinCamera  # OpenCV is slow to import

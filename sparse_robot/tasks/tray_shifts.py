@@ -12,7 +12,8 @@ class Shift(NamedTuple):
     push: float = 0  # added to each step along x, as a share of the longest
     turn_rad: float = 0  # of each step, about the vertical
     camera_way_m: tuple[float, float, float] = (0, 0, 0)
-    strength: float = 1  # of every servo's drive, as from a weak supply
+    strength: float = 1  # of the arm's servos
+    grip_strength: float = 1
 
     def disturbed(self, action: Array) -> Array:
         """It still passes the safety gate afterwards."""
@@ -27,5 +28,5 @@ SHIFTS = {
     "drift": Shift(push=0.9),
     "camera-moved": Shift(camera_way_m=(-0.05, 0, 0)),
     "rotated": Shift(turn_rad=math.radians(120)),
-    "weak-servos": Shift(strength=0.4),
+    "weak-servos": Shift(strength=0.4, grip_strength=0.2),
 }
