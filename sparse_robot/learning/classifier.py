@@ -25,11 +25,11 @@ class Classifier:
     def fit(self, positives: Array, negatives: Array, weights: Array | None = None) -> None:
         """`weights` are the positives'. A negative has 1."""
         labels = np.arange(len(positives) + len(negatives)) < len(positives)
-        all_weights = np.ones(len(labels)) if weights is None else np.append(weights, np.ones(len(negatives)))
-        rows = np.column_stack([np.concatenate([positives, negatives]), all_weights, labels])
+        extra = [] if weights is None else [np.append(weights, np.ones(len(negatives)))]
+        rows, inputs = np.column_stack([np.concatenate([positives, negatives]), labels, *extra]), positives.shape[1]
         mixed = as_tensor(rows + self._rng.random((len(rows), 1)) * (self._rng.permutation(rows) - rows))
-        logits = self._network(mixed[:, :-2], trainable=True).view(-1)
-        self._adam.minimise(functional.binary_cross_entropy_with_logits(logits, mixed[:, -1], mixed[:, -2]))
+        logits = self._network(mixed[:, :inputs], trainable=True).view(-1)
+        self._adam.minimise(functional.binary_cross_entropy_with_logits(logits, *mixed[:, inputs:].T))
 
     def tensors(self) -> dict[str, Tensor]:
         return self._adam.tensors("network")

@@ -38,4 +38,5 @@ class Noise(ActionFilter):
         self._noise = CorrelatedNoise(self.task.action_size, settings.correlation, context.rng)
 
     def __call__(self, action: Array, readings: Array, segment: Segment) -> Array:
-        return action + self.settings.deviation * self._noise()
+        # Stretched first, or noise and clipping would keep a full action from ever being held.
+        return action + self.settings.deviation * (action + self._noise())
