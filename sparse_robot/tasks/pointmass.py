@@ -83,6 +83,6 @@ class PointmassEnv(TaskEnv):
             return None
         rows, columns = np.mgrid[210:-210:300j, -210:210:300j]
         image = np.full((300, 300, 3), 235, np.uint8)
-        for (x, y), radius, colour in ((self.goal.centre, 9, (150, 220, 150)), (self._position, 5, (215, 25, 25))):
+        for (x, y), radius, colour in ((self.goal.centre, 12, (150, 220, 150)), (self._position, 8, (215, 25, 25))):
             image[np.hypot(columns - x, rows - y) < radius] = colour
         return image

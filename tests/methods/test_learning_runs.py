@@ -7,7 +7,7 @@ from helpers import context_of, segment_steps, steps
 import sparse_robot
 from sparse_robot.methods.task_reward import TaskReward
 from sparse_robot.runtime.evaluation import episode, evaluate
-from sparse_robot.runtime.parts import choose_parts
+from sparse_robot.runtime.parts import LEARNER_SEAMS, build_parts, choose_parts
 from sparse_robot.runtime.resolve import preset_names, resolve_settings
 from sparse_robot.tasks.tabletop import Tabletop
 
@@ -42,10 +42,10 @@ def test_a_part_from_outside_the_package_changes_what_is_learned(train, request)
 def test_finishing_beats_lingering(method):
     """Whatever else a preset pays the task's network, a step that finishes must be worth more than all of it."""
     settings, context = resolve_settings({"method": method}), context_of(Tabletop())
+    choices = choose_parts(settings)
+    build_parts(choices, LEARNER_SEAMS, context)
     terms = [
-        choice.kind(choice.settings, context)
-        for choice in choose_parts(settings).values()
-        if hasattr(choice.kind, "return_range") and "task" in choice.settings.objectives
+        part for part in context.parts.values() if hasattr(part, "return_range") and "task" in part.settings.objectives
     ]
     assert settings.objectives["task"].ends_on_success
     assert any(isinstance(term, TaskReward) for term in terms) == (method != "cloning")

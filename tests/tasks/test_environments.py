@@ -10,7 +10,7 @@ from sparse_robot.errors import UserError
 from sparse_robot.experience.demonstrations import scripted_demonstrations
 from sparse_robot.tasks.catalog import canonical_name, make_task
 
-IDS = ["Relocate-v0", "Push-v0", "Tabletop-v0"]
+IDS = ["Relocate-v0", "Push-v0", "Tabletop-v0", "Pointmass-v0"]
 
 
 @pytest.mark.filterwarnings("error")
