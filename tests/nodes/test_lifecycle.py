@@ -115,6 +115,16 @@ def test_the_classifier_scores_live_and_its_weights_reach_the_learners_checkpoin
         probe.until(lambda: probe.call("save").success and (load_file(checkpoint)[name] == weights[-1]).all(), 20)
 
 
+def test_a_single_life_is_scored_live_and_ends_at_its_first_success(tmp_path, train):
+    prior, _ = train("evaluation.episodes=0", out="prior", task="pointmass", demos=3, steps=300, quick=False)
+    arguments = {"start_from": prior.path, "out": "life", "method": "frozen", "speed": 4}
+    with Nodes(tmp_path, "single_life.launch.xml", without=["camera", "advice"], **arguments) as graph:
+        scores = graph.probe.listen("classifier/score", Float32, convert=lambda score: score.data)
+        assert set(graph.statuses().values()) == {0}
+    summary = json.loads((tmp_path / "life/summary.json").read_text())
+    assert summary["steps"] == summary["first_success_step"] and scores and all(0 < score < 1 for score in scores)
+
+
 def test_a_stop_and_a_pause_outlast_a_kill(tmp_path, train):
     train(task="tabletop", steps=0)
     with Nodes(tmp_path, "deploy.launch.xml", without=["camera", "advice"], out="run", cycle=True) as graph:
