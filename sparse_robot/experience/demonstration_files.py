@@ -89,7 +89,7 @@ def _from_ours(arrays: dict[str, Array]) -> list[Demonstration]:
         raise ValueError("there are more rows than `lengths` accounts for.")
     successes = arrays.get("successes", np.ones(len(lengths))).astype(bool).tolist()
     rows = zip(arrays["phases"], arrays["goals"].astype(np.float32), readings, actions, successes, strict=True)
-    return [Demonstration(str(phase), Goal(*goal), *rest) for phase, goal, *rest in rows]
+    return [Demonstration(str(phase), Goal(*goal), trail, moves, won) for phase, goal, trail, moves, won in rows]
 
 
 def _from_earl(arrays: dict[str, Array], task: Task) -> list[Demonstration]:

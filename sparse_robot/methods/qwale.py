@@ -97,7 +97,7 @@ class FamiliarityReward(RewardTerm):
 
     def __init__(self, settings: FamiliarityRewardSettings, context: Context) -> None:
         super().__init__(settings, context)
-        self._classifier = context.model(settings.classifier, StateClassifier)
+        self._classifier = context.model(settings.classifier, Familiarity)
         self._most = settings.weight * float(match_reward(np.array(MAX_LOGIT), "authors"))
 
     def __call__(self, windows: Windows, reached: Array, discount: float) -> Array:

@@ -117,12 +117,16 @@ def test_the_classifier_scores_live_and_its_weights_reach_the_learners_checkpoin
 
 def test_a_single_life_is_scored_live_and_ends_at_its_first_success(tmp_path, train):
     prior, _ = train("evaluation.episodes=0", out="prior", task="pointmass", demos=3, steps=300, quick=False)
-    arguments = {"start_from": prior.path, "out": "life", "method": "frozen", "speed": 4}
-    with Nodes(tmp_path, "single_life.launch.xml", without=["camera", "advice"], **arguments) as graph:
+    life = {"without": ["camera", "advice"], "start_from": prior.path, "method": "frozen", "speed": 4}
+    with Nodes(tmp_path, "single_life.launch.xml", out="windy", shift="wind", **life) as graph:
         scores = graph.probe.listen("classifier/score", Float32, convert=lambda score: score.data)
+        graph.probe.until(
+            lambda: scores and scores[-1] < 0.3 and any(step["readings"][1] > 10 for step in graph.probe.steps)
+        )
+    with Nodes(tmp_path, "single_life.launch.xml", out="calm", **life) as graph:
         assert set(graph.statuses().values()) == {0}
-    summary = json.loads((tmp_path / "life/summary.json").read_text())
-    assert summary["steps"] == summary["first_success_step"] and scores and all(0 < score < 1 for score in scores)
+    summary = json.loads((tmp_path / "calm/summary.json").read_text())
+    assert summary["steps"] == summary["first_success_step"]
 
 
 def test_a_stop_and_a_pause_outlast_a_kill(tmp_path, train):
