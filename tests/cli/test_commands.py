@@ -96,7 +96,7 @@ def test_bad_input_gets_one_line_and_leaves_nothing(cli, tmp_path, arguments, me
 
 def test_earls_file_trains_tabletop_and_no_other_task(cli, earl_demos):
     arguments = ("--steps", 5, "--out", "run", "--demos", earl_demos, *QUICK[2:])
-    assert "demonstrations of tabletop, but this run's task is push" in cli("train", "push", *arguments).stderr
+    assert "demonstrations of tabletop, but the task is push" in cli("train", "push", *arguments).stderr
     assert cli("train", "tabletop", "--method", "medal", *arguments).returncode == 0
 
 

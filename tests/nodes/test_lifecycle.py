@@ -84,7 +84,9 @@ def test_any_node_can_be_killed_and_no_step_is_lost_or_doubled(tmp_path):
         probe.more_steps(10)
         probe.call("pause")
         probe.wait(0.5)
-        probe.until(lambda: versions[-1] > probe.steps[-1]["seq"])  # on a busy machine the learner is far behind
+        probe.until(
+            lambda: versions and versions[-1] > probe.steps[-1]["seq"]
+        )  # on a busy machine the learner is far behind
         graph.interrupt()
         assert set(graph.statuses().values()) == {0}
     folder = RunFolder(tmp_path / "run")
@@ -136,6 +138,7 @@ def test_a_stop_and_a_pause_outlast_a_kill(tmp_path, train):
         results, control = (probe.listen(topic, String, LATCHED) for topic in ("arm/result", "control"))
         for name, hold, release in (("arm", "stop", "clear_stop"), ("agent", "pause", "resume")):
             probe.more_steps(3)
+            probe.until(lambda: results and control)
             probe.call(hold)
             probe.wait(0.5)
             graph.kill(name)

@@ -50,7 +50,7 @@ def human(steps):
 
 def pause(probe):
     assert probe.call("pause").success
-    probe.until(lambda: probe.heard["control"][-1] == "paused")
+    probe.until(lambda: probe.heard["control"][-1:] == ["paused"])
     probe.wait(0.2)
     return len(probe.steps)
 

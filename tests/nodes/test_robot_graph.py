@@ -53,7 +53,7 @@ def test_a_life_with_a_leader_a_stop_a_kill_a_pause_and_a_sigterm(tmp_path):
         probe.more_steps(5)
 
         probe.call("pause")
-        probe.until(lambda: any((each.key, each.value) == ("torque", "off") for each in reports[-1]))
+        probe.until(lambda: reports and any((each.key, each.value) == ("torque", "off") for each in reports[-1]))
         assert joints[-1][0] == pytest.approx(1.5, abs=0.1)
         probe.call("resume")
         probe.more_steps(5)

@@ -69,7 +69,7 @@ def test_set_beats_flags_which_beat_the_file_which_beats_the_preset(config):
         ("demos=2.5", "whole number or a path"),
         ("objectives.task.discount=1", "less than 1"),
         ("seed", "key=value"),
-        ("method=medl", "no method 'medl'. Choose from cloning, episodic, forward-backward, medal, naive"),
+        ("method=medl", "no method 'medl'. Choose from cloning, episodic, familiarity"),
         ("method=./absent.yaml", "absent.yaml cannot be read"),
         ("parts.x.use=nowhere:Thing", "No module named 'nowhere'"),
         ("parts.x.use=json:JSONDecoder", "which is none of Schedule"),

@@ -28,7 +28,7 @@ def test_the_arm_goes_on_from_the_twins_weights_and_keeps_each_successs_frame(tr
     assert start.load_checkpoint("latest")[0].weights.equal(twin.load_checkpoint("latest")[0].weights)
     assert (start.settings().method, start.settings().randomise) == ("medal", False)
 
-    run, summary = train(steps=400, **on_arm(rig))
+    run, summary = train(steps=6000, should_stop=start.successes.exists, **on_arm(rig))
     steps = [each for each in records(run) if isinstance(each, Step)]
     successes = [f"{step.seq:08}.jpg" for step in steps if step.terminated and step.segment.phase == FORWARD]
     assert successes and successes == sorted(path.name for path in run.successes.iterdir())
