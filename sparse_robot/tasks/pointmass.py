@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from sparse_robot.arrays import Array
+from sparse_robot.tasks.discs import GOAL, OBJECT, draw_discs
 from sparse_robot.tasks.noise import CorrelatedNoise
 from sparse_robot.tasks.task import Goal, Script, Task, TaskEnv
 
@@ -81,8 +82,4 @@ class PointmassEnv(TaskEnv):
     def render(self) -> Any:
         if self.render_mode != "rgb_array":
             return None
-        rows, columns = np.mgrid[210:-210:300j, -210:210:300j]
-        image = np.full((300, 300, 3), 235, np.uint8)
-        for (x, y), radius, colour in ((self.goal.centre, 12, (150, 220, 150)), (self._position, 8, (215, 25, 25))):
-            image[np.hypot(columns - x, rows - y) < radius] = colour
-        return image
+        return draw_discs(210, (self.goal.centre, 12, GOAL), (self._position, 8, OBJECT))

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sparse_robot.arrays import Array
+from sparse_robot.tasks.discs import GOAL, HAND, OBJECT, draw_discs
 from sparse_robot.tasks.noise import CorrelatedNoise
 from sparse_robot.tasks.task import Goal, Script, Task, TaskEnv
 
@@ -110,9 +111,5 @@ class TabletopEnv(TaskEnv):
     def render(self) -> Any:
         if self.render_mode != "rgb_array":
             return None
-        rows, columns = np.mgrid[3:-3:300j, -3:3:300j]
-        image = np.full((300, 300, 3), 235, np.uint8)
-        discs = (self.goal.centre[_MUG], 0.25, (150, 220, 150)), (self._state[_MUG], 0.18, (215, 25, 25))
-        for (x, y), radius, colour in (*discs, (self._state[_GRIPPER], 0.1, (40, 40, 45))):
-            image[np.hypot(columns - x, rows - y) < radius] = colour
-        return image
+        goal, mug, gripper = self.goal.centre[_MUG], self._state[_MUG], self._state[_GRIPPER]
+        return draw_discs(3, (goal, 0.25, GOAL), (mug, 0.18, OBJECT), (gripper, 0.1, HAND))
