@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from figures import first_at_level
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from workshop import Workshop
@@ -45,7 +46,8 @@ def built(seed, pads=None):
 
 
 def set_up(bench):
-    Workshop(bench, Path.cwd()).set_up()
+    (shop := Workshop(bench, Path.cwd())).set_up()
+    return shop
 
 
 @contextlib.contextmanager
@@ -111,7 +113,8 @@ def score(folder, seed, pads, episodes, evaluation_seed=0):
 
 
 def minutes_to_90(curve):
-    return next((index + 1 for index in range(len(curve) - 2) if min(curve[index : index + 3]) >= 0.9), None)
+    first = first_at_level([{"success": success} for success in curve])
+    return None if first is None else first + 1
 
 
 def learn(seed, options):
@@ -144,12 +147,11 @@ def learn(seed, options):
 
 def grip(seed, options):
     """Whether `setup` passes with these pads, and how the policy of `--from` does with them."""
-    set_up(bench := built(seed))
+    shop = set_up(bench := built(seed))
     success = score(RunFolder(options.start_from), seed, options.pads, 50)
     inject(bench, f"pads {options.pads}")
-    os.remove("port.faults")
     try:
-        Workshop(bench, Path.cwd()).set_up("check")
+        shop.set_up("check")
     except UserError as error:
         return {"success": success, "check": str(error)}
     return {"success": success, "check": "passed"}
