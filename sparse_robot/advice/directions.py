@@ -2,11 +2,11 @@
 
 from sparse_robot.arrays import Array
 
-_WORDS = (("forward", "back"), ("left", "right"), ("up", "down"))
+WORDS = (("forward", "back"), ("left", "right"), ("up", "down"))
 
 
 def directions(hand_to_object_m: Array) -> str:
     ways = (
-        f"{abs(way) * 1000:3.0f} {words[bool(way < 0)]:<7}" for way, words in zip(hand_to_object_m, _WORDS, strict=True)
+        f"{abs(way) * 1000:3.0f} {words[bool(way < 0)]:<7}" for way, words in zip(hand_to_object_m, WORDS, strict=True)
     )
     return f"object, mm: {' '.join(ways)}".rstrip()

@@ -96,8 +96,8 @@ class Doctor:
         return f"{width} x {height} at {rate:.0f} frames a second. {controls}"
 
     def _view(self) -> str:
-        self._eye = open_eye(self._camera, self._connection.clock, self._rig.camera, self._scene.subject())
-        self._sighting = self._eye.sight(np.zeros(3), False)
+        eye = open_eye(self._camera, self._connection.clock, self._rig.camera, self._scene.subject())
+        self._sighting = eye.sight(np.zeros(3), False)
         return "The light is on, and camera and tray are where they were."
 
     def _object(self) -> str:

@@ -1,12 +1,12 @@
 """A frozen policy on an arm, from seeded starts."""
 
 import contextlib
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+from sparse_robot.advice.directions import WORDS
 from sparse_robot.arm.faults import OF_THE_DRIVING, Fault
 from sparse_robot.arrays import Array
 from sparse_robot.errors import SceneLost, UserError
@@ -14,6 +14,7 @@ from sparse_robot.learning.policy import Policy
 from sparse_robot.rig.connection import Connection, Keeping
 from sparse_robot.rig.hand import Hand
 from sparse_robot.rig.person import Person
+from sparse_robot.runtime.checkpoints import digest
 from sparse_robot.runtime.evaluation import episode_seed
 from sparse_robot.runtime.pictures import write_video
 from sparse_robot.runtime.robots import open_env
@@ -44,7 +45,7 @@ def evaluate_on_arm(
 ) -> Trials:
     """Each trial is saved as it ends, and those that the folder has are not made again."""
     policy = run.load_checkpoint(checkpoint)[0]
-    task, weights = policy.task, hashlib.sha256(policy.weights.numpy().tobytes()).hexdigest()[:16]
+    task, weights = policy.task, digest(policy.weights)
     identity = {"checkpoint": checkpoint, "weights": weights, "seed": seed, "source": where.source(task)}
     trials = Trials.parse(identity | {"run": str(run.path), "most_steps": task.episode_steps})
     if (folder / FILE_NAME).exists() and (trials := load_trials(folder)).model_dump(include=set(identity)) != identity:
@@ -158,5 +159,5 @@ def _is_near(seen: Array | None, place: Array) -> bool:
 
 
 def _way(way_m: Array) -> str:
-    words = zip(way_m, (("forward", "back"), ("left", "right")), strict=True)
+    words = zip(way_m, WORDS[:2], strict=True)
     return " and ".join(f"{abs(way) * 1000:.0f} mm {names[bool(way < 0)]}" for way, names in words)

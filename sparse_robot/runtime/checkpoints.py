@@ -15,7 +15,7 @@ from sparse_robot.runtime.resolve import fixed_settings
 from sparse_robot.runtime.settings import RunSettings
 
 
-def _digest(tensor: Tensor) -> str:
+def digest(tensor: Tensor) -> str:
     return hashlib.sha256(tensor.numpy().tobytes()).hexdigest()[:16]
 
 
@@ -24,7 +24,7 @@ def save_checkpoint(path: Path, tensors: dict[str, Tensor], state: dict[str, Any
     for name, tensor in tensors.items():
         if not tensor.isfinite().all():
             raise UserError(f"{name} is not finite, so the run stopped with its last good checkpoint.")
-    digests = {name: _digest(tensor) for name, tensor in tensors.items()}
+    digests = {name: digest(tensor) for name, tensor in tensors.items()}
     notes = {"owner": fixed_settings(settings), "digests": digests, "state": state}
     write_whole(path, safetensors.torch.save(tensors, {"sparse_robot": json.dumps(notes)}))
 
@@ -52,7 +52,7 @@ def load_checkpoint(path: Path, tensors: dict[str, Tensor], settings: RunSetting
                         f"{path} does not match this run's settings: {name} has {stored.numel()} numbers, "
                         f"not {tensor.numel()}."
                     )
-                if _digest(stored) != notes["digests"][name]:
+                if digest(stored) != notes["digests"][name]:
                     raise UserError(f"The weights {path} are damaged: {name} is not what was saved.")
                 tensor.copy_(stored)
             return dict(notes["state"])

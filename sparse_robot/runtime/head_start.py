@@ -72,7 +72,8 @@ def take_weights(source: RunFolder, learner: Learner) -> bool:
     shared = {name for name in tensors.keys() & tensor_names(source.checkpoint) if _is_alike(name, settings, learner)}
     load_checkpoint(source.checkpoint, {name: tensors[name] for name in shared}, settings)
     for model in learner.models.values():
-        load_checkpoint(source.checkpoint, {theirs: model.tensors()[own] for own, theirs in model.starts_as}, settings)
+        if copies := {theirs: model.tensors()[own] for own, theirs in model.starts_as}:
+            load_checkpoint(source.checkpoint, copies, settings)
     return len(shared) == len(tensors)
 
 

@@ -7,23 +7,24 @@ from sparse_robot.sim.twin import Twin
 from sparse_robot.vision.sighting import Sighting
 
 NOISE_M = 0.002  # standard deviation on each axis
-BIAS_M = 0.003  # at most, with `randomise`
+_BIAS_M = 0.003  # at most, with `randomise`
+
+
+def draw_bias(rng: np.random.Generator) -> Array:
+    return np.append(rng.uniform(-_BIAS_M, _BIAS_M, 2), 0)
 
 
 class ObjectSensor:
     """The object's position, noisy and one step late. Nothing while the line of sight to its centre is blocked."""
 
-    def __init__(self, twin: Twin) -> None:
-        self._twin = twin
+    def __init__(self, twin: Twin, camera_way_m: Array | float = 0.0) -> None:
+        """The camera has moved by `camera_way_m`, and its calibration has not."""
+        self._twin, self._moved = twin, camera_way_m
         self._in_flight: Array | None = None
-        self._bias, self._moved = np.zeros(3), np.zeros(3)
-
-    def move_unnoticed(self, way_m: Array) -> None:
-        """The camera moves, and its calibration does not."""
-        self._moved = way_m
+        self._bias = np.zeros(3)
 
     def vary(self, rng: np.random.Generator) -> None:
-        self._bias = np.append(rng.uniform(-BIAS_M, BIAS_M, 2), 0)
+        self._bias = draw_bias(rng)
 
     def clear(self) -> None:
         self._in_flight = None

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from sparse_robot.arrays import Array
-from sparse_robot.sim.object_sensor import BIAS_M
+from sparse_robot.sim.object_sensor import draw_bias
 from sparse_robot.sim.twin import Twin
 from sparse_robot.sim.webcam import OBJECT_COLOUR, Poses, Webcam, usual_viewpoint
 from sparse_robot.vision.camera import Frame, from_jpeg
@@ -17,23 +17,20 @@ from sparse_robot.vision.tracker import Tracker
 class TwinCamera:
     """Its frames are one step late."""
 
-    def __init__(self, twin: Twin, period_s: float) -> None:
+    def __init__(self, twin: Twin, period_s: float, camera_way_m: Array) -> None:
+        """The camera has moved by `camera_way_m`, and its calibration has not."""
         self._twin, self._period_s = twin, period_s
         self._calibration = usual_viewpoint(twin.scene)
-        self._webcam = Webcam(twin, self._calibration)
+        self._webcam = Webcam(twin, self._calibration.moved(camera_way_m))
         self._steps, self._steps_late, self._bias = 0, 1, np.zeros(3)
         self.clear()
-
-    def move_unnoticed(self, way_m: Array) -> None:
-        """The camera moves, and its calibration does not."""
-        self._webcam.aim(self._calibration.moved(way_m))
 
     def vary(self, rng: np.random.Generator) -> None:
         """Another light, lag and error of calibration."""
         self._webcam.light_bgr = rng.uniform(0.5, 1.15) * rng.uniform(0.9, 1.1, 3)
         self._webcam.towards_light = np.append(rng.uniform(-0.5, 0.5, 2), 0.85)
         self._steps_late = int(rng.integers(1, 3))
-        self._bias = np.append(rng.uniform(-BIAS_M, BIAS_M, 2), 0)
+        self._bias = draw_bias(rng)
 
     def clear(self) -> None:
         self._poses = deque[Poses](maxlen=3)

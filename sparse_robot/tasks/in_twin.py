@@ -26,15 +26,15 @@ class TrayEnv(SensedTray):
         super().__init__(task, render_mode)
         self.twin = Twin(task.scene, task.period_s, gui=render_mode == "human")
         self._tool = ToolController(self.twin.arm, task.gate)
-        self.sensor = ObjectSensor(self.twin) if task.sensor == "ideal" else self._camera()
         self._shift = SHIFTS[task.shift] if task.shift else Shift()
-        self.sensor.move_unnoticed(np.array(self._shift.camera_way_m))
+        way_m = np.array(self._shift.camera_way_m)
+        self.sensor = ObjectSensor(self.twin, way_m) if task.sensor == "ideal" else self._camera(way_m)
         self.twin.arm.strengths = [self._shift.strength] * 5 + [self._shift.grip_strength]
 
-    def _camera(self) -> Any:
+    def _camera(self, way_m: Array) -> Any:
         from sparse_robot.sim.twin_camera import TwinCamera  # OpenCV is slow to import
 
-        return TwinCamera(self.twin, self.task.period_s)
+        return TwinCamera(self.twin, self.task.period_s, way_m)
 
     def _sight(self, tool_step: Array, is_holding: bool) -> Sighting | None:
         return self.sensor.read(self.np_random, self._tool.position, tool_step, is_holding)

@@ -40,6 +40,11 @@ def _pitches(joints: Sequence[float]) -> tuple[complex, complex, complex]:
     return cmath.rect(1, -lift), cmath.rect(1, -lift - elbow), cmath.rect(1, -lift - elbow - flex)
 
 
+def wrapped(angles: Array) -> Array:
+    """Within half a turn of 0."""
+    return (angles + math.pi) % (2 * math.pi) - math.pi
+
+
 class So101Kinematics:
     """The tool is `gripper_frame_link`: the fixed finger's gripping face, just short of its tip."""
 
@@ -61,7 +66,7 @@ class So101Kinematics:
     def tilt_and_heading(self, poses: Array) -> tuple[Array, Array]:
         """For rows of angles: how far the fingers are from straight down, and the jaw from opening along +x."""
         heading = poses[:, 4] - _SQUARE_ROLL - poses[:, 0]
-        return poses[:, 1:4].sum(axis=1) - math.pi / 2, (heading + math.pi) % (2 * math.pi) - math.pi
+        return poses[:, 1:4].sum(axis=1) - math.pi / 2, wrapped(heading)
 
     def joints_for(self, tool: Sequence[float], jaw: float) -> Array:
         """Fingers down, jaw opening along +x. Beyond its reach, the arm points at the target."""

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from sparse_robot.arm.so101.kinematics import JOINT_NAMES
+from sparse_robot.arm.so101.kinematics import JOINT_NAMES, wrapped
 from sparse_robot.errors import UserError
 from sparse_robot.rig.setup.touch_fit import fit_touches
 from sparse_robot.rig.setup.visit import FITTED_OFFSETS, FOLD, Found, Visit
@@ -34,7 +34,7 @@ def check_directions(visit: Visit) -> Found:
         for index, (name, way) in enumerate(zip(JOINT_NAMES, _POSITIVE_WAYS, strict=True)):
             before = arm.poll().angles
             visit.person.do(f"{way}, by about 30 degrees.", f"turn {name} 0.5")
-            turns = (arm.poll().angles - before + np.pi) % (2 * np.pi) - np.pi
+            turns = wrapped(arm.poll().angles - before)
             if abs(turns[index]) < max(_LEAST_TURN_RAD, np.abs(turns).max() / 2):
                 most = JOINT_NAMES[np.abs(turns).argmax()] if np.abs(turns).max() > _LEAST_TURN_RAD else "nothing"
                 raise UserError(
@@ -85,7 +85,7 @@ def touch_dots(visit: Visit) -> Found:
             "place against docs/build.md, or calibrate again with a full sweep."
         )
     visit.person.tell(result)
-    offsets = (assumed[:5] + corrections + np.pi) % (2 * np.pi) - np.pi
+    offsets = wrapped(assumed[:5] + corrections)
     return dict(zip(FITTED_OFFSETS, offsets.round(4).tolist(), strict=True))
 
 
